@@ -30,7 +30,7 @@ OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 _LARGEST_EXP = 10**9  # e^x is never multiplied out, so it need only have a decimal
 _LONG_BITS = 2_000
-_SYMPY_NAMES = {"abs": "Abs", "max": "Max", "min": "Min", "binom": "binomial"}
+_SYMPY_NAMES = {"abs": "Abs", "max": "Max", "min": "Min", "binom": "binomial", "ceil": "ceiling"}
 _PLAIN_NAMES = ("sqrt", "exp", "log", "erf", "factorial", "gamma", "sin", "cos", "tan", "atan")
 FUNCTIONS = {*_SYMPY_NAMES, *_PLAIN_NAMES, "floor", "Phi"}
 
@@ -116,6 +116,10 @@ def function(name: str, arguments: list[Exact]) -> Exact:
     if all(map(is_rational, arguments)):
         if name in ("max", "min"):
             return max(arguments) if name == "max" else min(arguments)
+        if name in ("floor", "ceil"):
+            return Fraction(getattr(math, name)(arguments[0]))
+        if name == "factorial" and arguments[0].denominator == 1 and arguments[0] >= 0:
+            return Fraction(math.factorial(int(arguments[0])))
         if name == "abs":
             return abs(arguments[0])
         if name == "binom" and all(a.denominator == 1 and a >= 0 for a in arguments):

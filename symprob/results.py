@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from symprob import exact
 from symprob.errors import SymprobError
@@ -15,8 +15,11 @@ from symprob.syntax import tree as t
 from symprob.syntax.printing import aligned
 from symprob.syntax.statements import Statement
 
-Verdict: TypeAlias = Literal["valid", "rounded", "tested", "undecided", "unreadable", "invalid"]
-VERDICTS: tuple[Verdict, ...] = ("valid", "rounded", "tested", "undecided", "unreadable", "invalid")
+Verdict: TypeAlias = Literal[
+    "valid", "rounded", "tested", "assumes", "undecided", "unreadable", "invalid"
+]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # from best to worst
+PROVED = VERDICTS[:3]
 
 
 class Result:
@@ -211,6 +214,7 @@ class Step:
     reason: str = ""  # one phrase for a student: the rule, the values, or what was tried
     rules: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()  # the fewest that the proof needs
+    needs: tuple[str, ...] = ()  # the lines that a problem would need for it to be proved
     nonzero: tuple[str, ...] = ()
     left: Exact | None = None  # the two values: the model's, or the counterexample's
     right: Exact | None = None
@@ -258,8 +262,8 @@ class Answer:
 
 
 def exit_status(answers: list[Answer]) -> int:
-    """1 if a claim is invalid; else 2 for an error or unreadable step; else 3 if undecided."""
-    codes = {"invalid": 1, "unreadable": 2, "undecided": 3}
+    """1 if a claim is invalid; else 2 for an error or unreadable step; else 3 if one is open."""
+    codes = {"invalid": 1, "unreadable": 2, "undecided": 3, "assumes": 3}
 
     def status(result: Result | SymprobError) -> int | None:
         if isinstance(result, SymprobError):

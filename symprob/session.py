@@ -12,10 +12,10 @@ from symprob.inference.decisions import first_clash
 from symprob.options import Options
 from symprob.premises.declaring.files import Access, inlined
 from symprob.premises.declaring.statements import declare
-from symprob.premises.resolving.usage import as_premise, noting_usage
+from symprob.premises.resolving.usage import as_premise, noting_usage, restated_facts
 from symprob.premises.store import Premises
 from symprob.questions import ask
-from symprob.results import Answer, Check, Derivation, Notice
+from symprob.results import PROVED, Answer, Check, Derivation, Notice
 from symprob.syntax import statements as s
 from symprob.syntax.salvage import salvaged
 
@@ -35,7 +35,8 @@ class Session:
         self.premises = noting_usage(self.premises, script)
         for premises, batch in groupby(script, key=lambda each: as_premise(each) is not None):
             if not premises:
-                yield from map(self.answer, batch)
+                for question in batch:
+                    yield from self.answer_or_take(question)
                 continue
             answers = self.assume(list(batch))
             yield from answers
@@ -58,6 +59,18 @@ class Session:
         if strict and isinstance(result, Check) and result.error:
             return Answer(question, result.error)
         return Answer(question, result)
+
+    def answer_or_take(self, question: s.Statement, strict: bool = True) -> list[Answer]:
+        """The answer, unless the line only gives figures, as `P(a) = 1/8 = 0.125` may."""
+        answer = self.answer(question, strict)
+        facts = restated_facts(question)
+        if facts and isinstance(check := answer.result, Check):
+            own, rest = check.steps[: len(facts)], check.steps[len(facts) :]
+            is_open = any(step.verdict == "undecided" or step.counterexample for step in own)
+            if is_open and all(step.verdict in PROVED for step in rest):
+                self.premises = noting_usage(self.premises, facts)
+                return self.assume(facts)
+        return [answer]
 
     def assume(self, batch: list[s.Statement]) -> list[Answer]:
         """Add premises, up to the first that is refused. Gives the notices, and then the refusal.

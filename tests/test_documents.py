@@ -199,7 +199,6 @@ MARKDOWN = {
         "α = 1/0.2\n\nP(a | b) = α 0.1\n\nP(A | b) = α <1, 2>",
         ["P(a | b) = (1/0.2) 0.1", "P(A | b) = alpha <1, 2>"],
     ),
-    "a sum with no subscript": ("P(a) = Σ P(a | w) P(w)", ["P(a) = sum_w P(a | w) P(w)"]),
     "limits as a range": (
         "P(x_1..x_n) = prod_{i=1..n} P(x_i)",
         ["P(x_1, ..., x_n) = prod_{i=1}^n P(x_i)"],
@@ -225,7 +224,7 @@ MARKDOWN = {
         ["P(a, b) = P(a | b) P(b) = P(a) P(b)"],
     ),
     "code and comments": (
-        "```\nP(a) = 1\n```\n`P(b) = 1` <!-- P(c) = 1 -->\n\n    x = 1 + 1 == 2\n\n"
+        "```python\nP(a) = 1\n```\n`b = 1` <!-- P(c) = 1 -->\n\n    x = 1 + 1 == 2\n\n"
         "[link](http://example.com/?1+1=3)",
         [],
     ),
@@ -339,7 +338,7 @@ def test_sides_keep_their_places_and_notes():
     ("suffix", "text", "what"),
     [
         (".md", "![work](tree.png)", "the image tree.png"),
-        (".md", "```\nP(a) = 0.3\n```", "a block of code"),
+        (".tex", "\\begin{verbatim}\nP(a) = 0.3\n\\end{verbatim}", "a block of code"),
         (".tex", r"\includegraphics[width=1cm]{scan}", "the image scan"),
         (".tex", r"\begin{tikzpicture}\node{$P(a) = 1$};\end{tikzpicture}", "a drawing"),
         (".tex", r"$P(a) = \frac{\text{favourable}}{\text{total}} = 0.5$", "a side in words"),

@@ -7,10 +7,10 @@ from algebra_oracle import World, complaints, term
 
 from symprob import Model
 from symprob.errors import Undefined
+from symprob.homework.submission import check_document
 from symprob.results import exit_status
 from symprob.session import Session
 from symprob.source import Source
-from symprob.submission import check_submission
 
 SCREENING = "P(ill) = 0.02\nP(pos | ill) = 0.9\nP(pos | ~ill) = 0.05"
 TWO_TESTS = f"{SCREENING}\nP(again | ill) = 0.9\nP(again | ~ill) = 0.05\nassume Pos _|_ Again | Ill"
@@ -133,8 +133,8 @@ def test_the_latex_is_checked_as_homework(premises, question):
 
     model = Model(premises)
     solution = model.explain(question)
-    work = read_document(Source(solution.latex), ".tex").statements
-    answers = list(check_submission(work, Session(model.premises), False))
+    work = read_document(Source(solution.latex), ".tex")
+    answers = list(check_document(work, Session(model.premises)))
     assert exit_status(answers) == 0
     assert [(s.verdict, s.hint) for s in answers[0].result.steps] == [("valid", None)] * len(
         solution.steps

@@ -3,11 +3,11 @@
 import pytest
 
 from symprob.grading.marking import Problem
+from symprob.homework.submission import check_document
 from symprob.readers.documents import read_document
 from symprob.results import Check, Notice
 from symprob.session import Session
 from symprob.source import Source
-from symprob.submission import check_submission
 from symprob.syntax.script import read_script
 
 SCREEN = "var Ill, Pos\nP(ill) = 0.004\nP(pos | ill) = 0.97\nP(pos | ~ill) = 0.03"
@@ -235,7 +235,7 @@ CASES = {
         None,
         ".tex",
         r"\[ P\Big(\bigcap_{i=1}^n A_i\Big) = \prod_{i=1}^n P(A_i) \]",
-        [1],
+        ["assumes"],
     ),
 }
 
@@ -252,5 +252,5 @@ def test_each_chain_gets_its_verdict(model, suffix, text, verdicts):
     session = Session()
     assert list(session.run(read_script(Source(model or "")))) == []
     document = read_document(Source(text), suffix, Problem(session, True).names)
-    answers = check_submission(document.statements, session, own_premises=model is None)
+    answers = check_document(document, session)
     assert [outcome(a.result) for a in answers if not isinstance(a.result, Notice)] == verdicts

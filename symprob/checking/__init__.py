@@ -13,8 +13,10 @@ from symprob.premises.resolving.usage import noting_usage
 from symprob.premises.store import Premises
 from symprob.results import Check
 from symprob.syntax import statements as s
-from symprob.syntax.loose_subscripts import with_subscripts
+from symprob.syntax.loose_subscripts import with_indices, with_subscripts
+from symprob.syntax.matrices import multiplied_out
 from symprob.syntax.subscripts import Setting, abbreviates
+from symprob.syntax.walk import map_children
 
 
 def check(claim: AnyClaim, premises: Premises, options: Options) -> Check:
@@ -23,6 +25,8 @@ def check(claim: AnyClaim, premises: Premises, options: Options) -> Check:
             model = with_instances(claim, noting_usage(premises, [claim]), lengths)
         return _judged(claim, model, options)
 
+    if isinstance(claim, s.Chain):
+        claim = map_children(with_indices(claim), multiplied_out)
     claim = with_subscripts(claim, template_bases(premises) if premises.has_templates else ())
     if not premises.has_templates and not abbreviates(claim):
         return _judged(claim, premises, options)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 
 from symprob.checking.claims import Basis, Claim
+from symprob.checking.counts import with_counts_lumped
 from symprob.checking.steps import Judge, JudgedStep, PlainStep, Written
 from symprob.errors import Undefined, did_you_mean
 from symprob.inference.decisions import prepared_sides
@@ -20,24 +21,32 @@ from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.walk import find, rewrite
 
+CONTEXT = ""  # after a side that only says what alpha and the vectors range over
+
 
 def check_chain(chain: s.Chain, premises: Premises, options: Options) -> Check:
     """The verdicts on a chain that has no symbolic length."""
     premises, standardised = with_standard_normal(chain.sides, premises)
     sides = resolve_sides(chain.sides, premises, Purpose.CLAIM)
     readings, model = _lowered(_with_label_defined(sides, chain), sides.premises)
+    model = with_counts_lumped(sum(readings, ()), model)
     judge = Judge(sides.premises, model, options)
     steps: list[Step] = []
     before, unrounded = readings[0], None
     for at, (relation, after) in enumerate(zip(chain.relations, readings[1:], strict=True)):
         written = Written(chain.sides[at], relation, chain.sides[at + 1], chain.reasons[at])
+        if relation == CONTEXT:
+            steps.append(PlainStep(written, "undecided"))
+            before = after
+            continue
         if isinstance(before[0], t.Unreadable) or isinstance(after[0], t.Unreadable):
             steps.append(_unreadable(written, before[0], after[0]))
             before, unrounded = after, None
             continue
         exact_relation = "=" if relation == "≈" else relation
         claims = [
-            Claim(a, exact_relation, b, model, sides.query) for a, b in product(before, after)
+            Claim(a, exact_relation, b, model, sides.query, options.effort)
+            for a, b in product(before, after)
         ]
         step = _best_reading(judge, written, claims, unrounded)
         steps.append(_unless_in_words(step, sides.introduced))

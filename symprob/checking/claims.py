@@ -14,6 +14,7 @@ from symprob import exact, limits
 from symprob.errors import Undefined
 from symprob.exact import Exact
 from symprob.inference.witness import Witness
+from symprob.options import Effort
 from symprob.premises import kinds
 from symprob.premises.evaluator import Setting
 from symprob.premises.store import Premises
@@ -63,6 +64,7 @@ class Claim:
     right: t.Node
     model: Premises
     query: tuple[t.Outcome, ...] = ()
+    effort: Effort = Effort.FULL
 
     @cached_property
     def parts(self) -> list[t.Node]:

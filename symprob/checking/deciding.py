@@ -32,7 +32,7 @@ def as_equation(claim: Claim) -> Claim:
     left, right, slots = _over_query(claim)
     other = {slot.name: t.Slot(slot.name + "″", slot.variable) for slot in slots}
     crossed = (left, rename_slots(right, other)), (rename_slots(left, other), right)
-    return Claim(t.Product(crossed[0]), "=", t.Product(crossed[1]), claim.model)
+    return Claim(t.Product(crossed[0]), "=", t.Product(crossed[1]), claim.model, (), claim.effort)
 
 
 def _over_query(claim: Claim) -> tuple[t.Node, t.Node, list[t.Slot]]:

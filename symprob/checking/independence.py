@@ -33,7 +33,10 @@ def check_independence(statement: s.Independence, premises: Premises, options: O
         for groups in claimed.splits():
             pair = Independent(groups, claimed.given)
             (left, right), model = _sides(pair, resolver.premises)
-            claim, judge = Claim(left, "=", right, model), Judge(resolver.premises, model, options)
+            claim, judge = (
+                Claim(left, "=", right, model, (), options.effort),
+                Judge(resolver.premises, model, options),
+            )
             steps.append(
                 _IndependenceStep(statement, pair, claim, _finding(pair, claim, judge), judge)
             )

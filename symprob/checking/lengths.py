@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, permutations
-from operator import attrgetter
-from typing import Any
 
-from symprob.checking.steps import PlainStep, Written
+from symprob.checking.steps import PlainStep, Written, borrowed
 from symprob.errors import NotationError, Undecided
 from symprob.premises.declaring.templates import template_bases
 from symprob.premises.store import Premises
@@ -102,10 +100,6 @@ def _shown(setting: Setting) -> str:
     return ", ".join(f"{letter}={value}" for letter, value in setting.items())
 
 
-def _borrowed(name: str) -> Any:
-    return property(attrgetter(f"example.{name}"))
-
-
 class _TestedStep(PlainStep):
     """A step judged at several lengths. Its account is that of the length that tells most."""
 
@@ -120,10 +114,10 @@ class _TestedStep(PlainStep):
             self.before, self.after = self.example.before, self.example.after
         self.lengths = tuple(length for length, _ in trials)
 
-    rules, assumptions = _borrowed("rules"), _borrowed("assumptions")
-    left, right, where = _borrowed("left"), _borrowed("right"), _borrowed("where")
-    counterexample, missing = _borrowed("counterexample"), _borrowed("missing")
-    slip, hint = _borrowed("slip"), _borrowed("hint")
+    rules, assumptions = borrowed("rules"), borrowed("assumptions")
+    left, right, where = borrowed("left"), borrowed("right"), borrowed("where")
+    counterexample, missing = borrowed("counterexample"), borrowed("missing")
+    slip, hint = borrowed("slip"), borrowed("hint")
 
     @property
     def reason(self) -> str:  # type: ignore[override]

@@ -22,6 +22,7 @@ from symprob.exact import Exact
 from symprob.inference import continuous
 from symprob.inference.answer import Valuation
 from symprob.inference.witness import Witness
+from symprob.options import Effort
 from symprob.premises.evaluator import Setting
 from symprob.premises.independence import independences
 from symprob.premises.store import Premises
@@ -75,16 +76,30 @@ class Methods:
         listed = all(claim.model.vocabulary.variables[name].is_finite for name in claim.variables)
         if listed and not claim.has_terms and not claim.reals:
             return [("arithmetic", self.by_tables)]
+        is_full = claim.effort is Effort.FULL
         if claim.has_numbers:
-            return [values, proof, ("the model's numbers", self.by_facts), deeper, solver]
-        return [
+            by_facts = ("the model's numbers", self.by_facts)
+            return [
+                values,
+                proof,
+                by_facts,
+                deeper,
+                *[solver] * (claim.effort is not Effort.QUICK or claim.relation != "="),
+            ]
+        algebra = [] if claim.has_terms else [("algebra", self.by_tables)]
+        axioms = [] if claim.relation == "=" else [("the axioms", self.by_quick_solver)]
+        if claim.effort is Effort.PROOF:
+            return [proof, deeper, *algebra, *axioms]
+        quick = [
             proof,
             ("the normal form", lambda: for_want_of_numbers(claim, self.identity)),
             ("small counterexamples", self.by_first_draws),
             deeper,
-            *([] if claim.has_terms else [("algebra", self.by_tables)]),
-            *([] if claim.relation == "=" else [("the axioms", self.by_quick_solver)]),
-            ("small counterexamples", self.by_more_draws),
+            *algebra,
+            *axioms,
+            ("small counterexamples", self.by_more_draws if is_full else self.by_first_draws),
+        ]
+        return quick + is_full * [
             ("the Shannon inequalities", self.by_shannon),
             ("small counterexamples", lambda: self.by_witness(self.drawing.from_joints(), False)),
             ("small counterexamples", self.by_more_draws),

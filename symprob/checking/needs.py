@@ -38,6 +38,12 @@ def is_proved_from(claim: Claim, assumptions: list[Premise], shannon: bool = Fal
         return False
 
 
+def holds_if_independent(claim: Claim) -> bool:
+    """Whether it holds if all its variables are independent. If not, no independence proves it."""
+    groups = tuple((ranging(name),) for name in claim.variables)
+    return len(groups) > 1 and is_proved_from(claim, [Independent(groups)])
+
+
 def is_decided_from(claim: Claim, items: list[Premise]) -> bool:
     """Whether any method proves the claim from these alone."""
     try:

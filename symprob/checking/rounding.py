@@ -109,7 +109,7 @@ class Rounding:
         If every value that the premises allow rounds to the figure, the result holds.
         """
         decimals = [number for number in numerals(claim.right) if is_decimal(number)]
-        figure = _figure(claim.right)
+        figure = plain_figure(claim.right)
         place = figure.place if figure else Fraction(0)
         if claim.relation != "=" or not decimals or not is_near(finding.left, finding.right, place):
             return finding
@@ -132,15 +132,15 @@ class Rounding:
     def _is_shortened(self, claim: Claim) -> bool:
         """Whether the right side is the left, rounded or cut at the places that it shows."""
         entries = claim.right.entries if isinstance(claim.right, t.Vector) else (claim.right,)
-        figures = {figure.value: figure for figure in map(_figure, entries) if figure}
-        if not all(map(_figure, entries)):
+        figures = {figure.value: figure for figure in map(plain_figure, entries) if figure}
+        if not all(map(plain_figure, entries)):
             return False
         return all(
             exact.holds(value, "=", written) or self._shortens(figures[written], value)
             for _, value, written in claim.cells(self.value, claim.model.vocabulary)
         )
 
-    def _shortens(self, figure: _Figure, value: Exact) -> bool:
+    def _shortens(self, figure: Figure, value: Exact) -> bool:
         # A lone digit is taken at its word: 3.5 is not 3, nor 0.2 nothing.
         lone_digit = not is_decimal(figure.digits) and significant(figure.digits) < 2
         if significant(figure.digits) < self.digits or (lone_digit and not self.approximate):
@@ -203,7 +203,7 @@ class Rounding:
         return exact.holds(self.value(_moved(side, moves.items()), setting), toward + "=", wanted)
 
 
-class _Figure(NamedTuple):
+class Figure(NamedTuple):
     """A plain decimal, which may be `-0.5` or `2.1 * 10^-3`, and the value of its last place."""
 
     digits: t.Number
@@ -211,17 +211,17 @@ class _Figure(NamedTuple):
     place: Fraction
 
 
-def _figure(entry: t.Node) -> _Figure | None:
+def plain_figure(entry: t.Node) -> Figure | None:
     match entry:
         case t.Number(value):
-            return _Figure(entry, value, unit(entry))
-        case t.Negative(operand) if figure := _figure(operand):
+            return Figure(entry, value, unit(entry))
+        case t.Negative(operand) if figure := plain_figure(operand):
             return figure._replace(value=-figure.value)
         case t.Product((t.Number() as digits, t.Power(t.Number(base), exponent))) if base == 10:
             power = numeral_value(exponent)
             if power is not None and power.denominator == 1:
                 scale = base ** int(power)
-                return _Figure(digits, digits.value * scale, unit(digits) * scale)
+                return Figure(digits, digits.value * scale, unit(digits) * scale)
     return None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
+from operator import attrgetter
 from typing import Any
 
 from symprob import limits
@@ -45,6 +46,11 @@ class PlainStep(Step):
         self.before, self.relation, self.after = written.before, written.relation, written.after
         if reason:
             self.reason = reason
+
+
+def borrowed(name: str) -> Any:
+    """A part of the account that is that of the step's `example`."""
+    return property(attrgetter(f"example.{name}"))
 
 
 def account(default: object) -> Callable[[Callable[[Any], object]], Any]:

@@ -12,13 +12,14 @@ from symprob.errors import FileError, SymprobError, Undecided
 from symprob.grading.likeness import mistake
 from symprob.grading.roster import READABLE, Submission, is_readable
 from symprob.grading.targets import Mark, Target, marks
+from symprob.homework.submission import check_document, check_script
 from symprob.premises.declaring.files import Access, read_source
 from symprob.premises.resolving.usage import as_premise
 from symprob.readers.documents import Document, Skipped, read_document
+from symprob.readers.documents.document import Formula, Section
 from symprob.results import Answer, Check, Notice, Step, Verdict
 from symprob.session import Session
 from symprob.source import Source
-from symprob.submission import check_submission
 from symprob.syntax import statements as s
 from symprob.syntax.script import read_script
 
@@ -77,8 +78,13 @@ def mark(submission: Submission, problem: Problem) -> Marked:
     for file, document in _documents(submission, problem, marked).items():
         access = Access(within=Path(file).parent)
         session = _Guarded(problem.session.premises, problem.session.options, access)
-        work = [each for each in document.statements if _is_allowed(each, problem, marked)]
-        answers = list(check_submission(work, session, own_premises=not problem.model))
+        if Path(file).suffix.lower() == ".prob":
+            work = [each for each in document.statements if _is_allowed(each, problem, marked)]
+            answers = list(check_script(work, session, own_premises=not problem.model))
+        else:
+            answers = list(
+                check_document(document, session, [aim.question for aim in problem.targets])
+            )
         marked.answers += answers
         marked.skipped += document.skipped
         marked.documents[file] = document
@@ -119,7 +125,7 @@ def _read(
         if not (path.suffix == ".pdf" and str(path.with_suffix(".tex")) in submission.files):
             marked.skipped.append(Skipped(Source("", file).whole().span, "this kind of file"))
     elif path.suffix.lower() == ".prob":
-        yield file, Document(list(read_script(read_source(path))))
+        yield file, Document(Section(content=[*map(Formula, read_script(read_source(path)))]))
     else:
         yield file, read_document(read_source(path), path.suffix, problem.names)
 

@@ -105,7 +105,7 @@ def _grade(verdicts: Iterable[Verdict]) -> Grade:
             return "none"
         case "invalid":
             return "wrong"
-        case "undecided" | "unreadable":
+        case "assumes" | "undecided" | "unreadable":
             return "unclear"
     return "right"
 

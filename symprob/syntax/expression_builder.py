@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from contextvars import ContextVar
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,7 @@ from lark import Token
 from symprob import limits
 from symprob.errors import NotationError
 from symprob.source import Passage, Span
+from symprob.syntax import spellings
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, conjuncts, number, subtract
 from symprob.syntax.keywords import MOMENTS
@@ -23,23 +25,9 @@ Parts = list[Any]
 
 parsing: ContextVar[Passage] = ContextVar("parsing")
 
-_RELATIONS = {
-    **dict.fromkeys(["==", ":="], "="),
-    **dict.fromkeys(["approx", "~=", "≃", "≅"], "≈"),
-    **dict.fromkeys(["≠", "=/="], "!="),
-    **dict.fromkeys(["≤", "⩽"], "<="),
-    **dict.fromkeys(["≥", "⩾", "⪰", "≽"], ">="),
-    "propto": "∝",
-    "≻": ">",
-    "≺": "<",
-}
-_SYMBOLS = {"@": "alpha", "∞": "oo", "λ": "lambda", "ϵ": "epsilon", "ϕ": "phi", "Φ": "Phi"}
 _OUTCOME = re.compile(r"(~?)([\w']+)(?: ?= ?([\w']+))?")
 _BARRED = dict(zip("ĀĒḠĪŌŪȲāēḡīōūȳ", "AEGIOUYaegiouy", strict=True))
-_BINDERS: dict[str, type[t.Binder]] = {"max": t.Max, "min": t.Min}
-_BINDERS |= dict.fromkeys(["sum", "Σ", "∑"], t.Sum) | dict.fromkeys(["prod", "Π", "∏"], t.Prod)
-_FUNCTIONS = {"ln": "log", "√": "sqrt", "u": "U", "Φ": "Phi"}
-_FUNCTIONS |= {"EV": "EMV", "EVPI": "VPI", "VOI": "VPI"}
+_BINDERS = {kind.__name__.lower(): kind for kind in t.Binder.__subclasses__()}
 
 
 def span_of(parts: Parts) -> Span:
@@ -52,16 +40,15 @@ def span_of(parts: Parts) -> Span:
     while type(first) is tuple:
         first = first[0]
     while type(last) is tuple:
-        last = last[-1]
+        last = last[-1] or last[0]
     start = first.start_pos if isinstance(first, Token) else first.span.start
     end = last.end_pos if isinstance(last, Token) else last.span.end
     return Span(parsing.get(), start or 0, end or 0)
 
 
 def relation_of(token: Token) -> str:
-    if token.value != "~=" and token.value.startswith("=") and token.value.endswith("~"):
-        return "≈"
-    return _RELATIONS.get(token.value, str(token.value))
+    sign = "".join(token.value.split())
+    return spellings.RELATIONS.get(sign) or spellings.PREFERENCES.get(sign, sign)
 
 
 def spelt(name: str) -> str:
@@ -69,9 +56,9 @@ def spelt(name: str) -> str:
     if name.isascii() and name != "@":
         return name
     first, rest = name[0], name[1:].replace("’", "'").replace("′", "'")
-    if first not in _SYMBOLS and "α" <= first <= "ω" and not rest[:1].isalpha():
+    if first not in spellings.NAMES and "α" <= first <= "ω" and not rest[:1].isalpha():
         first = unicodedata.name(first).split()[-1].lower()
-    return _SYMBOLS.get(first, first) + rest
+    return spellings.NAMES.get(first, first) + rest
 
 
 def _widened(node: t.Node, span: Span) -> t.Node:
@@ -160,11 +147,17 @@ class ExpressionBuilder:
     def binder(self, parts: Parts) -> Head:
         items = parts[2] if isinstance(parts[1], Token) else (parts[1],)
         indices = tuple(_index(item, parts[-1]) for item in items)
-        return Head(
-            _BINDERS[parts[0].rstrip("_").replace("S", "s").replace("P", "p")],
-            indices,
-            span_of(parts),
-        )
+        return Head(_binder(parts[0]), indices, span_of(parts))
+
+    def bare_binder(self, parts: Parts) -> Head:
+        return Head(_binder(parts[0]), (), span_of(parts))
+
+    def tending(self, parts: Parts) -> Head:
+        return Head(t.Limit, (t.Index(parts[2], parts[4]),), span_of(parts))
+
+    def prefixed_binder(self, parts: Parts) -> Head:
+        name, span = parts[0].value, span_of(parts)
+        return replace(parts[1], under=lambda inner: _function(name, (inner,), (), span))
 
     def raised(self, parts: Parts) -> t.Node:
         return t.Power(parts[0], parts[2], span=span_of(parts))
@@ -179,7 +172,7 @@ class ExpressionBuilder:
             return t.Call("factorial", (operand,), span=span)
         if suffix.type == "SUPERSCRIPT":
             return t.Power(operand, number(unicodedata.digit(suffix.value)), span=span)
-        return t.Not(operand, suffix.value if suffix.value in "cC" else "", span=span)
+        return t.Not(operand, suffix.value if suffix.value in "cCᶜ" else "", span=span)
 
     # Atoms
 
@@ -206,9 +199,7 @@ class ExpressionBuilder:
         if last is None and all(isinstance(item, t.Name | t.Number) for item in items):
             stem = base.rstrip("'")
             return t.Name("_".join([stem, *map(str, items)]) + base[len(stem) :], span=span)
-        if len(items) > 1:
-            raise NotationError("A subscript with arithmetic takes one index.", span)
-        return t.Subscript(base, items[0], last, span=span)
+        return t.Subscript(base, t.Values(items) if items[1:] else items[0], last, span=span)
 
     def earlier(self, parts: Parts) -> t.Node:
         """`x_{<t}` is `x_{1:t-1}`."""
@@ -264,6 +255,9 @@ class ExpressionBuilder:
     def limits(self, parts: Parts) -> t.Nodes:
         return parts[1], parts[3]
 
+    def region_limit(self, parts: Parts) -> tuple[t.Node, None]:
+        return parts[1], None
+
     def integral(self, parts: Parts) -> t.Node:
         _, bounds, body, differential = parts
         lower, upper = bounds or (None, None)
@@ -305,10 +299,16 @@ def _counts_up(items: t.Nodes) -> bool:
     return bool(values) and values == [values[0] + step for step in range(len(listed))]
 
 
+def _binder(sign: Token) -> type[t.Binder]:
+    return _BINDERS[spellings.BINDERS[sign.value.rstrip("_")]]
+
+
 def _index(item: t.Node, upper: t.Node | None) -> t.Index:
     match item:
         case t.Name() | t.Subscript() | t.Dots() | t.Text() if upper is None:
             return t.Index(item, span=item.span)
+        case t.Name() if upper is not None:
+            return _index(t.Comparison((item, ONE), ("=",), span=item.span), upper)
         case t.Member(t.Name() | t.Subscript() as name, collection):
             return t.Index(name, collection, span=item.span)
         case t.Comparison((t.Name() as name, lower), ("=",)) if upper is not None:
@@ -320,6 +320,8 @@ def _index(item: t.Node, upper: t.Node | None) -> t.Index:
             return t.Index(name, t.Range(lower, last), span=item.span)
         case t.Comparison((t.Name() as variable, t.Name() as name), ("=",)):
             return t.Index(name, variable, span=item.span)
+        case t.Comparison((t.Name() as name, _), ("<" | ">" | "<=" | "!=",)):
+            return t.Index(name, item, span=item.span)
     hint = "Write sum_b, sum_{b,e}, sum_{x in X} or sum_{i=1}^3."
     raise NotationError("This does not say what the sum ranges over.", item.span, hint)
 
@@ -333,7 +335,7 @@ def _function(name: str, arguments: t.Nodes, given: t.Nodes, span: Span) -> t.No
         return t.Call("binom", arguments, span=span)
     if name[1:2] == "_":
         return _subscripted(name[0], name[2:].strip("{}"), arguments, given, span)
-    return t.Call(_FUNCTIONS.get(name, name), arguments, given, span=span)
+    return t.Call(spellings.FUNCTIONS.get(name, name), arguments, given, span=span)
 
 
 def _subscripted(

@@ -102,6 +102,9 @@ class Expansion:
         parts = [inner.written_out(node.body, {**setting, counter: index}) for index in indices]
         if isinstance(node, t.Sum | t.Prod):
             return (add if isinstance(node, t.Sum) else product)(parts)
+        if isinstance(node, t.Union | t.Intersection):
+            kind = t.Or if isinstance(node, t.Union) else t.And
+            return parts[0] if len(parts) == 1 else kind(tuple(parts), span=node.span)
         return t.Call(type(node).__name__.lower(), tuple(parts), span=node.span)
 
     def refuse_capture(self, node: t.Binder, setting: Setting) -> None:

@@ -34,5 +34,9 @@ KEYWORDS: dict[str, tuple[str, ...]] = {
 MOMENTS = {"E": "E", "𝔼": "E", "Var": "Var", "var": "Var", "V": "Var", "Cov": "Cov", "cov": "Cov"}
 DECISION_FUNCTIONS = {"U", "u", "EU", "MEU", "EMV", "CE", "RP", "VPI", "EV", "EVPI", "VOI"}
 PREFIXES = re.compile(r"sqrt|exp|ln|log(_?\d+)?")
+# The functions of plain numbers, by their names in a tree.
+ARITHMETIC = {"sqrt", "exp", "log", "binom", "factorial", "gamma", "abs", "max", "min", "floor"}
+ARITHMETIC |= {"ceil", "erf", "Phi", "sin", "cos", "tan", "atan"}
 FUNCTIONS = {"binom", "C", "max", "min", "abs", "erf", "Phi", "Φ", "factorial", "gamma"}
 FUNCTIONS |= {"sin", "cos", "tan", "atan", "pdf", "cdf", "f", "F", "SD", "Corr", "floor"}
+FUNCTIONS |= {"ceil", "matrix", "Gamma", "Γ", "arctan", "choose", "nCr", "comb"}

@@ -14,6 +14,7 @@ from symprob.errors import LimitExceeded, NotationError, did_you_mean
 from symprob.source import Passage, Span
 from symprob.syntax.expression_builder import parsing, plain_term
 from symprob.syntax.keywords import KEYWORDS
+from symprob.syntax.spellings import canonical
 from symprob.syntax.statement_builder import StatementBuilder
 from symprob.syntax.statements import Statement
 from symprob.syntax.tokens import settle
@@ -80,12 +81,12 @@ def _parse(passage: Passage, start: str) -> Node:
     size = len(passage.text)
     limits.require(size, limits.STATEMENT_CHARACTERS, "characters in a statement", passage.span)
     passage = _plain(passage)
-    parser = _lark().parse_interactive(passage.text, start)
+    parser = _lark().parse_interactive("", start)
     tokens: list[Token] = []
     previous = parsing.set(passage)
     try:
-        lexer: Any = parser.lexer_thread
-        tokens = settle(list(lexer.lex(None)), passage, start == "statement")
+        spelt = canonical(_lex(passage.text), passage.text, _lex)
+        tokens = settle(spelt, passage, start == "statement")
         feed = parser.parser_state.feed_token
         for token in tokens:
             feed(token)
@@ -101,6 +102,11 @@ def _parse(passage: Passage, start: str) -> Node:
         raise LimitExceeded("This is nested too deeply.", passage.span) from None
     finally:
         parsing.reset(previous)
+
+
+def _lex(text: str) -> list[Token]:
+    lexer: Any = _lark().parse_interactive(text, "expression").lexer_thread
+    return list(lexer.lex(None))
 
 
 def _plain(passage: Passage) -> Passage:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -34,6 +35,7 @@ class Head:
     kind: type[Binder]
     indices: tuple[Index, ...]
     span: Span
+    under: Callable[[Node], Node] | None = None  # the `log` of `log sum_x ...`
 
 
 class Piece(NamedTuple):
@@ -70,7 +72,7 @@ def _with_bodies(pieces: list[Piece]) -> list[tuple[str, Node]]:
             tail, done = done + tail, []
         body = _with_slashes(_with_fractions(tail[::-1]))
         inner = head.kind(indices, body, span=_covering(head, body))
-        tail = [(joint, inner)]
+        tail = [(joint, head.under(inner) if head.under else inner)]
     return (done + tail)[::-1]
 
 

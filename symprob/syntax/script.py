@@ -18,6 +18,10 @@ _ENDS_OPEN = re.compile(r"([=≈∝,]|->|\\\\)\Z")
 _KEYWORD = re.compile(rf"({'|'.join(KEYWORDS)}|load)(\s+[^\s,|)=]|\Z)")
 _ASKS = re.compile(r"(check|simplify|apply|derive|explain|best|solve|plot)\b")
 _MEASURE = re.compile(r"\|\s*(P|Probability|Count|U)\b[^|]*(\|[^|(]*\))?\s*\|?\Z")
+_FACT = re.compile(
+    r"(?P<fact>[Pp]r?\([^()]*\)(?: *[=≈] *[\d.]+(?:/\d+| ?%)?)+)"
+    r"(?: +\([A-Za-z]{4}[A-Za-z' -]*\))?(?: *[,;] *(?=[Pp]r?\()| +and +|\Z)"
+)
 _RULE = re.compile(r"[\s|:+-]*-[\s|:+-]*")
 
 
@@ -28,11 +32,19 @@ def read_script(source: Source) -> Iterator[Statement]:
             rows = (_unescaped(row) for row in lines if not _is_rule(row))
             yield Grid(tuple(map(cells, rows)), span=_joined(lines).span)
             continue
-        passage = _joined(lines)
-        try:
-            yield parse_statement(passage)
-        except SymprobError as error:
-            yield Malformed(error, _looks_like_premise(passage.text), span=passage.span)
+        for passage in _statements(_joined(lines)):
+            try:
+                yield parse_statement(passage)
+            except SymprobError as error:
+                yield Malformed(error, _looks_like_premise(passage.text), span=passage.span)
+
+
+def _statements(line: Passage) -> list[Passage]:
+    """The line or, if it is only facts, each of them without its remark."""
+    facts = list(_FACT.finditer(line.text)) if line.text[0] in "Pp" else []
+    if sum(len(fact[0]) for fact in facts) < len(line.text):
+        return [line]
+    return [line[fact.start() : fact.end("fact")] for fact in facts]
 
 
 def is_unfinished(text: str) -> bool:
@@ -100,6 +112,8 @@ def _continues(group: list[Passage], depth: int, line: Passage, following: Passa
         return True
     if _KEYWORD.match(line.text):
         return False
+    if line.text[0] in "+-" and group[0].text.startswith("check") and line.text[1:2] == " ":
+        return True
     if depth > 0 or _STARTS_WITH_RELATION.match(line.text):
         return True
     return not _is_row(line) and _ENDS_OPEN.search(group[-1].text) is not None

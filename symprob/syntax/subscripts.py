@@ -65,8 +65,8 @@ def abbreviates(root: t.Node) -> bool:
 
 def counter_of(node: t.Binder) -> str | None:
     """The binder's index, if it counts through subscripts in the body."""
-    index = node.indices[0]
-    if isinstance(index.name, t.Name) and isinstance(index.domain, t.Range):
+    index = node.indices[0] if node.indices else None
+    if index and isinstance(index.name, t.Name) and isinstance(index.domain, t.Range):
         subscripts = filter(None, map(subscript_of, walk(node.body)))
         if index.name in find(t.Name, *subscripts):
             return index.name.name

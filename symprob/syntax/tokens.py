@@ -14,6 +14,7 @@ from symprob.syntax.keywords import KEYWORDS
 from symprob.syntax.words import settle_word
 
 _WORDS = {word.upper() for first, rest in KEYWORDS.items() for word in (first, *rest)} | {"IID"}
+_IN_NO_INDEX = {"BAR", "AND", "OR", "SEMICOLON", "CARET", "TIMES"}
 _PARTNER = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -100,6 +101,7 @@ def _open(cursor: Cursor, token: Token) -> None:
     elif last.type in ("BINDER", "UNDERSCORE", "CARET"):
         mode = Mode.QUANTITY
     cursor.push(token, mode)
+    _limits(cursor)
 
 
 def _opens_set(cursor: Cursor, token: Token) -> bool:
@@ -185,15 +187,20 @@ def _caret(cursor: Cursor, token: Token) -> None:
     tight = token.start_pos == cursor.last.end_pos and following.start_pos == token.end_pos
     in_events = cursor.mode is Mode.EVENT
     after_numeral = cursor.last.type == "NUMBER"
-    if token.value != "^" or not (in_events or cursor.keyword == "let"):
+    if token.value != "^" or not (in_events or cursor.keyword == "let") or _ends_index(cursor):
         return
     if after_numeral and not _ends_comparison(cursor):  # `2^X > 4`
         return
     if letter.value in ("c", "C") and (tight or braced) and not after_numeral:
         token.type = "COMPLEMENT"
-        cursor.swallow(token, 3 if braced else 1, "'" if braced else letter.value)
+        cursor.swallow(token, 3 if braced else 1, "ᶜ" if braced else letter.value)
     elif in_events and not _numeral_follows(cursor) and following.value != "{":
         token.type = token.type if tight and _is_exponential(cursor) else "AND"
+
+
+def _ends_index(cursor: Cursor) -> bool:
+    """Whether the caret comes after the `_{i=1}` of a sum or a union."""
+    return [token.type for token in cursor.out[-6:-4]] == ["BINDER", "OPEN"] and cursor.last == "}"
 
 
 def _ends_comparison(cursor: Cursor) -> bool:
@@ -269,11 +276,39 @@ def _number(cursor: Cursor, token: Token) -> None:
 
 
 def _probability(cursor: Cursor, token: Token) -> None:
-    """`p(1-p)` is a product."""
+    """`p(1-p)`, `p(a + b)` and `p(P(a) + 1)` are products."""
     inside = [other for _, other in cursor.within(cursor.at + 1)] if token.value == "p" else []
     arithmetic = any(t.type in ("SIGN", "NUMBER", "CARET") for t in inside)
-    if arithmetic and any(t.value == "p" for t in inside):
+    kinds = [other.type for other in inside]
+    is_sum = "+" in inside[1:-1] or kinds[:2] == ["NUMBER", "SIGN"]
+    is_factor = is_sum and {"RELATION", "BAR", "COMMA"}.isdisjoint(kinds)
+    if (arithmetic and "p" in inside) or is_factor or not set(TERMS).isdisjoint(kinds):
         token.type = "NAME"
+
+
+def _semicolon(cursor: Cursor, token: Token) -> None:
+    """In `p(x; t)` and `f(x; t)`, what follows is a condition."""
+    opened = cursor.brackets[-1].at
+    if opened > 0 and cursor.tokens[opened - 1].type == "BINDER":
+        token.type = "COMMA"
+    elif opened > 0 and cursor.tokens[opened - 1].type in ("PROBABILITY", "FUNCTION"):
+        earlier = cursor.tokens[opened : cursor.at]
+        token.type = "COMMA" if any(other.type == "BAR" for other in earlier) else "BAR"
+
+
+def _binder(cursor: Cursor, token: Token) -> None:
+    following = cursor.ahead(1)
+    is_index = following.value == "{" or (following.type == "NAME" and "_" not in following.value)
+    if not token.value.endswith("_") and not is_index:
+        token.type = "BARE_BINDER"
+
+
+def _limits(cursor: Cursor) -> None:
+    """Drop the `x=` of a limit such as `[F]_{x=0}^{x=1}`."""
+    owners = [token.type for token in cursor.out[-2:]]
+    named = cursor.ahead(1).type == "NAME" and cursor.ahead(2).value == "="
+    if named and owners[:1] in (["CLOSE"], ["INTEGRAL"]) and owners[-1] in ("UNDERSCORE", "CARET"):
+        cursor.at += 2
 
 
 def _integral(cursor: Cursor, token: Token) -> None:
@@ -283,6 +318,13 @@ def _integral(cursor: Cursor, token: Token) -> None:
 def _underscore(cursor: Cursor, token: Token) -> None:
     """Attached to nothing, `_` is the last result."""
     attached = cursor.last.end_pos == token.start_pos and cursor.after_operand
+    if attached and cursor.ahead(1) == "{" and cursor.last.type in ("NAME", "NUMBER"):
+        script = [other for _, other in cursor.within(cursor.at + 1)]
+        if cursor.last == "1" or not _IN_NO_INDEX.isdisjoint(other.type for other in script):
+            stem = cursor.out.pop()  # one name, such as `mu_{Y|X}` or the indicator `1_{A}`
+            name = f"{'I' if stem == '1' else stem}_{{{''.join(script)}}}"
+            token.type, token.start_pos = "NAME", stem.start_pos
+            cursor.swallow(token, len(script) + 2, name)
     if not attached and cursor.last.type != "INTEGRAL":
         token.type = "NAME"
 
@@ -300,6 +342,8 @@ _HANDLERS: dict[str, Callable[[Cursor, Token], None]] = {
     "SLASH": _slash,
     "COLON": _colon,
     "COMMA": _comma,
+    "SEMICOLON": _semicolon,
+    "BINDER": _binder,
     "NUMBER": _number,
     "PROBABILITY": _probability,
     "INTEGRAL": _integral,

@@ -102,7 +102,7 @@ class Index(Node):
 
 @node
 class Binder(Node):
-    """An operator that runs its body over every value of its indices."""
+    """An operator that runs its body over every value of its indices. A bare `Σ` has none."""
 
     indices: tuple[Index, ...]
     body: Node
@@ -129,7 +129,24 @@ class Min(Binder):
 
 
 @node
+class Union(Binder):
+    pass
+
+
+@node
+class Intersection(Binder):
+    pass
+
+
+@node
+class Limit(Binder):
+    """Its one index tends to the `domain`."""
+
+
+@node
 class Integral(Node):
+    """With only a `lower` limit, it is over that region."""
+
     variable: Node
     lower: Node | None
     upper: Node | None

@@ -8,6 +8,7 @@ from lark import Token
 
 from symprob.syntax.cursor import ENDS_EVENT, TERMS, Cursor, Mode
 from symprob.syntax.keywords import DECISION_FUNCTIONS, FUNCTIONS, MOMENTS, PREFIXES
+from symprob.syntax.spellings import BINDERS
 
 _BETWEEN_EVENTS = {"v": "OR", "V": "OR", "u": "OR", "U": "OR", "n": "AND", "given": "BAR"}
 _DIFFERENTIAL = re.compile(r"d([^\W\d](_?\w)?|theta|lambda|mu|tau)")
@@ -31,10 +32,13 @@ def settle_word(cursor: Cursor, token: Token) -> None:
     elif cursor.integrals and _is_differential(cursor, token):
         token.type = "DIFFERENTIAL"
         cursor.integrals -= 1
-    elif following.type == "OPEN" and _is_function(cursor, word):
+    elif word in BINDERS and word not in FUNCTIONS and _has_body(cursor):
+        token.type = "BARE_BINDER"
+    elif following.type == "OPEN" and (_is_function(cursor, word) or _is_applied(cursor, token)):
         token.type = "FUNCTION"
     elif cursor.mode is not Mode.EVENT:
-        if PREFIXES.fullmatch(word) and following.type in ("NAME", "NUMBER", *TERMS):
+        takes_operand = PREFIXES.fullmatch(word) or (word in MOMENTS and _is_averaged(following))
+        if takes_operand and following.type in ("NAME", "NUMBER", "BINDER", *TERMS):
             token.type = "PREFIX"
         elif word in ("x", "X"):
             _settle_cross(cursor, token)
@@ -67,6 +71,27 @@ def _is_function(cursor: Cursor, word: str) -> bool:
         return word == "E" and cursor.ahead(1).value == "["
     known = word in MOMENTS or word in FUNCTIONS or word in DECISION_FUNCTIONS
     return known or PREFIXES.fullmatch(word) is not None
+
+
+def _is_applied(cursor: Cursor, name: Token) -> bool:
+    """Whether the bracket after a name can only hold its arguments: `L(t | y)`, `log g(x)`."""
+    opener = cursor.ahead(1)
+    if opener != "(" or opener.start_pos != name.end_pos or cursor.mode is Mode.EVENT:
+        return False
+    marks = [token.type for depth, token in cursor.within(cursor.at + 1) if depth == 0]
+    parted = marks.count("BAR") == 1 or "SEMICOLON" in marks
+    return not cursor.keyword and (parted or (cursor.last.type == "PREFIX" and len(marks) == 1))
+
+
+def _has_body(cursor: Cursor) -> bool:
+    following = cursor.ahead(1)
+    starts_term = following.type in ("NAME", "OPEN", "BINDER", *TERMS)
+    return starts_term and cursor.mode is not Mode.EVENT and cursor.keyword in ("", "check")
+
+
+def _is_averaged(word: Token) -> bool:
+    """Whether `E` before the word is its mean, as in `E X` and `E Var(Y | X)`."""
+    return word.value in MOMENTS or re.fullmatch(r"[X-Z](_\w+)?", word.value) is not None
 
 
 def _settle_cross(cursor: Cursor, token: Token) -> None:

@@ -31,6 +31,7 @@ MARKS: dict[Verdict, tuple[str, Tone]] = {
     "valid": ("✓", "good"),
     "rounded": ("✓", "good"),
     "tested": ("✓", "good"),
+    "assumes": ("~", "doubt"),
     "undecided": ("?", "doubt"),
     "unreadable": ("!", "doubt"),
     "invalid": ("✗", "bad"),

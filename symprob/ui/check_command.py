@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO, cast
@@ -96,6 +96,7 @@ def _report_option(name: str, what: str) -> Callable[[Callable[..., None]], Call
 @flags.models
 @click.option("--hints", is_flag=True, help="Show where each error is, but not the answer.")
 @click.option("--details", is_flag=True, help="Show every step of every submission in a class.")
+@click.option("--strict", is_flag=True, help="Allow no premise that the work does not state.")
 @flags.as_json
 @_report_option("--csv", "a row for each submission")
 @_report_option("--html", "one self-contained page")
@@ -117,6 +118,7 @@ def check(
     options: Options,
     hints: bool,
     details: bool,
+    strict: bool,
     as_json: bool,
     whole: bool,
     time_limit: float,
@@ -144,7 +146,7 @@ def check(
     detailed = not printed and (details or not several)
     display = Display(answers=not hints, whole=whole, lines=True)
     forms = Forms(display, detailed or "gradescope" in files, as_json, "html" in files)
-    marker = _Marker(models, options, forms, time_limit)
+    marker = _Marker(models, replace(options, strict=strict), forms, time_limit)
     summary = Summary(marker.problem.targets)
     with ExitStack() as stack:
         reports = list(_file_reports(files, summary, several, stack))

@@ -146,6 +146,7 @@ def _step(step: r.Step) -> Record:
     optional = _present(
         reason=step.reason,
         assumptions=list(step.assumptions),
+        needs=list(step.needs),
         nonzero=list(step.nonzero),
         left=_spelt(step.left),
         right=_spelt(step.right),

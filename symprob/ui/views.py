@@ -261,6 +261,7 @@ def _summary(check: r.Check, display: Display) -> str:
         "valid": "every step is proved.",
         "rounded": "every step holds, but for rounding.",
         "tested": "every step holds at each length that was tried.",
+        "assumes": "every step holds, if the problem gives what the work takes for granted.",
         "undecided": f"{name} was neither proved nor refuted.",
         "unreadable": f"{name} could not be read.",
         "invalid": f"{name} is the first wrong one.",
@@ -276,6 +277,8 @@ def _unread(sides: Phrase) -> Iterator[Block]:
 
 
 def _details(step: r.Step, display: Display, first_wrong: bool) -> Iterator[Block]:
+    if step.needs:
+        yield Line((f"Right if: {'; '.join(step.needs)}",))
     if not display.answers or step.verdict == "unreadable":
         return
     if step.verdict == "invalid" and step.left is not None and step.right is not None:

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 
 def resolve_binder(resolver: Resolver, node: t.Binder) -> t.Node:
+    if isinstance(node, t.Limit | t.Union | t.Intersection):
+        raise NotationError(f"{node} cannot be worked out.", node.span)
+    if not node.indices:
+        hint = "Write sum_b, sum_{b,e}, sum_{x in X} or sum_{i=1}^3."
+        raise NotationError("This does not say what the sum ranges over.", node.span, hint)
     if (written_out := _over_subscripts(resolver, node)) is not None:
         return resolver.expression(written_out)
     used = {name.name for name in find(t.Name, node.body)}

@@ -179,6 +179,9 @@ class EventResolver(Scope, ABC):
             return event if name[-1] == "+" else negate(event)
         if name in ("Omega", "Ω", "∅"):
             return t.Or((), span=span) if name == "∅" else t.And((), span=span)
+        if name in ("+", "-") and (self.purpose is not Purpose.QUESTION or self.knows("+")):
+            test = self.known_variable("+") or self.declare(Variable("+"))
+            return t.Outcome(test.name, name == "+", span=span)
         if name in ("+", "-"):
             hint = f"Say which: alias {name} = positive"
             raise UnknownName(f"{name} names no event.", span, hint)

@@ -18,6 +18,7 @@ from symprob.premises.variables import Domain
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import product
+from symprob.syntax.keywords import DECISION_FUNCTIONS, FUNCTIONS
 from symprob.syntax.names import GREEK, is_capital, words_of
 from symprob.syntax.products import readings
 from symprob.syntax.walk import contains, find, map_children, rewrite
@@ -228,6 +229,8 @@ class Resolver(EventResolver):
             return self.expression(t.Quotient(covariance, product(spreads)))
         if len(arguments) == 1 and (self.is_parameter(name) or name == "C"):
             return self.expression(t.Product((t.Name(name), arguments[0]), span=node.span))
+        if name not in FUNCTIONS | DECISION_FUNCTIONS or name == "matrix":
+            raise NotationError(f"Nothing says what {name}( ) is.", node.span)
         if name in ("pdf", "cdf", "f", "F"):
             from symprob.premises.declaring.laws import resolve_density
 
@@ -237,6 +240,8 @@ class Resolver(EventResolver):
         return averaged(resolve_choice(node, self), self)
 
     def integral(self, node: t.Integral | t.Evaluated) -> t.Node:
+        if node.lower and not node.upper:
+            raise NotationError("Give this integral both of its limits.", node.span)
         slot = t.Slot(str(node.variable or self.running_letter(node.body)))
         with self.binding({slot.name: slot}):
             body = self.expression(node.body)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from symprob.premises.store import Premises
 from symprob.premises.variables import BOOLEAN, Domain
@@ -32,6 +33,19 @@ def as_premise(statement: s.Statement) -> s.Statement | None:
             return s.Let(name, lottery, span=statement.span) if _names_one(lottery) else None
     meant = isinstance(statement, s.Malformed) and statement.premise
     return statement if meant or isinstance(statement, s.PremiseStatement) else None
+
+
+def restated_facts(chain: s.Statement) -> list[s.Statement]:
+    """The facts in `P(a) = 1/8 = 0.125` or `P(a) = P(b) = 1/2`, which show no working."""
+    if not isinstance(chain, s.Chain) or chain.checked or len(chain.sides) < 3:
+        return []
+    terms = list(takewhile(lambda side: isinstance(side, t.Probability), chain.sides))
+    numerals = chain.sides[len(terms) :]
+    is_plain = numerals and all(numeral_value(side) is not None for side in numerals)
+    if not is_plain or set(chain.relations[: len(terms)]) != {"="}:
+        return []
+    facts = (s.Chain((term, numerals[0]), ("=",), ("",), span=chain.span) for term in terms)
+    return [s.Given(fact, span=chain.span) for fact in facts]
 
 
 def _names_one(lottery: t.Lottery) -> bool:
@@ -101,7 +115,7 @@ def means_and(node: t.Not, letter_is_known: bool) -> bool:
     capitals = any(
         isinstance(part, t.Name) and is_capital(part.name) for part in walk(node.operand)
     )
-    return bool(node.caret) and letter_is_known and (node.caret == "C") == capitals
+    return node.caret in ("c", "C") and letter_is_known and (node.caret == "C") == capitals
 
 
 def _is_truth(word: str) -> bool:
@@ -119,5 +133,5 @@ def _bare_names(event: t.Node) -> list[str]:
             return _bare_names(operand)
         case t.And(operands) | t.Or(operands):
             return [name for operand in operands for name in _bare_names(operand)]
-    name = words_of(event)
+    name = event.text if isinstance(event, t.Text) else words_of(event)
     return [name.rstrip("'+-")] if name else []

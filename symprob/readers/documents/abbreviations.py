@@ -8,10 +8,12 @@ from dataclasses import replace
 from itertools import islice
 
 from symprob import limits
+from symprob.readers.documents.document import Formula, Role, Section
 from symprob.readers.documents.words import SYMBOLS
 from symprob.syntax import tree as t
-from symprob.syntax.names import GREEK
-from symprob.syntax.statements import Chain, Statement
+from symprob.syntax.names import GREEK, is_capital
+from symprob.syntax.statements import Chain, Let, Statement
+from symprob.syntax.terms import has_terms
 from symprob.syntax.walk import contains, find, rewrite, walk
 
 _CONSTANTS = {"c", "m"}
@@ -24,33 +26,62 @@ class Abbreviation(Statement):
     meaning: t.Node
 
 
-def written_out(statements: list[Statement], known: Collection[str]) -> list[Statement]:
-    """The statements with no abbreviation left. A `known` name has a meaning in the problem.
+def write_out(exercise: Section, known: Collection[str]) -> None:
+    """Leave no abbreviation in the exercise. A `known` name has a meaning in the problem.
 
     A name has its latest meaning. One that is given only once has it throughout, since "where
     n = 5" follows the formula.
     """
-    claims = [each for each in statements if not isinstance(each, Abbreviation)]
-    if len(claims) == len(statements):
-        return claims
-    taken = {*known, *_variables(statements)}
-    given = [a for a in statements if isinstance(a, Abbreviation) and a.name not in taken]
+    formulas = list(exercise.formulas(own=True))
+    if not any(isinstance(each.statement, Abbreviation) for each in formulas):
+        return
+    taken = {*known, *_variables([each.statement for each in formulas])}
+    given = [a for each in formulas if (a := _abbreviation(each)) and a.name not in taken]
     counts = Counter(each.name for each in given)
     meanings: dict[str, t.Node] = {}
     for each in given:
         if counts[each.name] == 1:
             _learn(each, meanings)
-    result: list[Statement] = []
-    for statement in statements:
-        if isinstance(statement, Chain):
-            usable = _usable(meanings, statement.sides)
-            sides = (replace(_expanded(side, usable), span=side.span) for side in statement.sides)
-            result.append(replace(statement, sides=tuple(sides)))
-        elif not isinstance(statement, Abbreviation):
-            result.append(statement)
-        elif statement.name in counts:
-            _learn(statement, meanings)
-    return result
+
+    def visit(section: Section) -> None:
+        items, section.content = section.content, []
+        for item in items:
+            if isinstance(item, Section) and item.is_part:
+                visit(item)
+            elif isinstance(item, Formula) and isinstance(chain := item.statement, Chain):
+                usable = _usable(meanings, chain.sides)
+                sides = (replace(_expanded(side, usable), span=side.span) for side in chain.sides)
+                item = replace(item, statement=replace(chain, sides=tuple(sides)))
+            elif isinstance(item, Formula) and isinstance(item.statement, Abbreviation):
+                if _abbreviation(item) and item.statement.name in counts:
+                    _learn(item.statement, meanings)
+                    continue
+                if not (_abbreviation(item) and _is_variable(item.statement, known)):
+                    continue
+                definition = Let(
+                    item.statement.name, item.statement.meaning, span=item.statement.span
+                )
+                item = Formula(definition, Role.GIVEN, in_words=True)
+            section.content.append(item)
+
+    visit(exercise)
+
+
+def _is_variable(abbreviation: Abbreviation, known: Collection[str]) -> bool:
+    """Whether it defines a random variable by others, as `T = U + V` does."""
+    names = {name.name for name in find(t.Name, abbreviation.meaning)}
+    is_new = abbreviation.name not in {*known, *names}
+    is_random = is_capital(abbreviation.name) or "hat" in abbreviation.name
+    return (
+        is_new and is_random and any(map(is_capital, names)) and not has_terms(abbreviation.meaning)
+    )
+
+
+def _abbreviation(formula: Formula) -> Abbreviation | None:
+    """The one that a formula makes. "When p = 1" speaks of one case, and makes none."""
+    statement = formula.statement
+    holds = formula.role in (Role.CLAIM, Role.GIVEN) and not formula.hedged
+    return statement if holds and isinstance(statement, Abbreviation) else None
 
 
 def _usable(meanings: Mapping[str, t.Node], sides: t.Nodes) -> Mapping[str, t.Node]:

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from symprob import limits
 from symprob.readers.documents import words
+from symprob.readers.documents.outline import MARK
 from symprob.source import Passage
 from symprob.syntax.tex.symbols import MATHS, NOTE, NOTE_END, PROSE, ROW
 
@@ -52,6 +53,7 @@ class Atom:
     starts_span: bool = False
     inside: Sequence[Atom] = ()
     respelt: bool = False
+    opens_row: bool = False
 
     def turned(self, kind: Kind, text: str | None = None) -> Atom:
         respelt = self.respelt or text is not None
@@ -71,7 +73,7 @@ def said(atoms: Sequence[Atom]) -> str:
 
 
 _LEXEMES = {
-    Kind.ROW: r"[\n\f]",
+    Kind.ROW: rf"\n|{MARK}",
     Kind.NOTE: rf"{NOTE}[^{NOTE_END}]*{NOTE_END}?|(?<!\S)(?:#(?![\d(])|//|<-{{1,2}} |±|\+/-)[^\n]*",
     Kind.PERP: r"(?:_\|\|?_|[⊥⟂⫫]+)\u0338?|_\|/_",
     Kind.STOP: r"<?=+>|={3,}|-+>|-{2,}|[⇒⟹⇔⟺→⟶←∴∎□■✓✔☑✅✗❌—;•。、]|\.(?![.\d])|\?(?![?\w])|∵",
@@ -84,10 +86,10 @@ _LEXEMES = {
     r"(?:[eE][-+−]?\d+)?(?: ?%)?",
     Kind.NAME: r"\b(?:[iI]\.e|[eE]\.g|d\.p|s\.f)\b\.?|[α-ω]|[^\W\d_²³ᶜ]"
     r"(?:(?!(?<=[a-z])[PE][(\[])[^\W_²³ᶜ]|_(?=[^\W_])|['’](?=[a-z]{1,2}\b)|(?<=[a-z]{2})-(?=[a-z]{2}))*",
-    Kind.OPEN: r"[(\[{⟨〈]",
-    Kind.CLOSE: r"[)\]}⟩〉]",
+    Kind.OPEN: r"[(\[{⟨〈⌊⌈]",
+    Kind.CLOSE: r"[)\]}⟩〉⌋⌉]",
     Kind.POSTFIX: r"(?<=\S)['’′!%²³ᶜ]",
-    Kind.OPERATOR: r"\*\*|[-+−–*/^_·⋅∙×∗÷∕⁄~∼¬∩∪∧∨&√∑∏∫±]",
+    Kind.OPERATOR: r"\*\*|[-+−–*/^_·⋅∙×∗÷∕⁄~∼¬∩∪⋂⋃∧∨&√∑∏∫±]",
     Kind.BAR: r"[|∣]",
     Kind.COMMA: ",",
     Kind.COLON: ":",
@@ -164,7 +166,9 @@ class Page:
             start, end = found.span()
             starts_span = maths[start] and not all(maths[max(at - 1, 0) : start] or [False])
             kind = Kind[found.lastgroup or ""]
-            yield Atom(kind, found[0], start, end, text[at:start], maths[start], starts_span)
+            atom = Atom(kind, found[0], start, end, text[at:start], maths[start], starts_span)
+            atom.opens_row = text[at - 1 : at] in (ROW, "")
+            yield atom
             at = end
 
     def _grouped(self) -> list[Atom]:

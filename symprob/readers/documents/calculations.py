@@ -18,23 +18,12 @@ from symprob.syntax import tree
 from symprob.syntax.build import ZERO
 from symprob.syntax.expression_builder import spelt
 from symprob.syntax.keywords import DECISION_FUNCTIONS
-from symprob.syntax.statements import Chain, Given, Statement
+from symprob.syntax.spellings import PREFERENCES, RELATIONS
+from symprob.syntax.statements import Chain, Statement
 from symprob.syntax.tex.symbols import MARKS
 from symprob.syntax.tree import Node
 from symprob.syntax.walk import children, contains, find, walk
 
-_RELATIONS = {
-    spelling: relation
-    for relation, spellings in {
-        "=": "= == :=",
-        "≈": "≈ ≃ ≅ ≐ ~= =~ ≈=",
-        "!=": "!= ≠ =/=",
-        "<=": "<= ≤ ⩽",
-        ">=": ">= ≥ ⩾",
-    }.items()
-    for spelling in spellings.split()
-}
-_PREFERENCES = {"≻": ">", "≺": "<", "⪰": ">=", "⪯": "<="}
 _MEANS = ("mu", "mu_X", "mu_Y")
 _EQUALITIES = ("=", "≈")
 _TERM = re.compile(r"\b(?:P|Pr|p|E|Var|Cov|EU) ?[(\[]")
@@ -52,6 +41,7 @@ _DEFINED = re.compile(
 class Draft:
     """A chain as found. `lead` and `trail` are the words before and after it."""
 
+    page: Page
     first: Atom
     lead: str
     sides: list[Side]
@@ -65,7 +55,7 @@ class Draft:
         ending = [atom.text for atom in self.sides[-1].atoms[-1:] if atom.kind is Kind.OPERATOR]
         for atom in atoms[ending == [atoms[0].text] :]:
             side = self.sides[-1]
-            relation = _RELATIONS.get(atom.text.replace(" ", ""), atom.text)
+            relation = RELATIONS.get(atom.text.replace(" ", ""), atom.text)
             if atom.kind is Kind.NOTE:
                 side.notes.append(atom.text.strip(MARKS + "()[]#/<- "))
             elif atom.kind is not Kind.RELATION:
@@ -97,7 +87,7 @@ def concluded(draft: Draft) -> Iterator[Statement | Skipped]:
     """The chain that a draft states, if any, and what of it cannot be checked."""
     if not draft.relations or draft.is_note or _is_remark(draft):
         return
-    if _PREFERENCES.keys() & draft.relations or _names_lottery(draft):
+    if PREFERENCES.keys() & draft.relations or _names_lottery(draft):
         yield from _about_lotteries(draft)
         return
     for side in draft.sides:
@@ -110,8 +100,7 @@ def concluded(draft: Draft) -> Iterator[Statement | Skipped]:
     is_label = bool(named) or first.is_in_words or _is_label(draft)
     links = [_Link(*pair) for pair in zip(["=", *draft.relations], draft.sides, strict=True)]
     links = _without_words(links[is_label:])
-    subject = links[0].side.text if links else ""
-    nodes = [link.side.parsed(subject) for link in links]
+    nodes = [link.side.parsed() for link in links]
     relations = tuple(link.relation for link in links[1:])
     if not _is_calculation(nodes, relations, [link.side for link in links]):
         if sum(bool(children(node)) for node in nodes) > 1:
@@ -142,7 +131,7 @@ def _names_mean(draft: Draft, nodes: list[Node]) -> bool:
     """Whether it is the `E[X] = mu` that brings in a name."""
     if draft.relations != ["="] or not isinstance(nodes[0], tree.Moment):
         return False
-    page, last = draft.sides[1].pieces[0][0], nodes[1]
+    page, last = draft.page, nodes[1]
     return isinstance(last, tree.Name) and last.name in _MEANS and last.name not in page.known
 
 
@@ -157,8 +146,8 @@ def _about_lotteries(draft: Draft) -> Iterator[Statement | Skipped]:
     if any(side.is_empty for side in draft.sides):
         return
     nodes = [side.parsed() for side in draft.sides]
-    relations = tuple(_PREFERENCES.get(relation, relation) for relation in draft.relations)
-    known = draft.sides[0].pieces[0][0].known
+    relations = tuple(PREFERENCES.get(relation, relation) for relation in draft.relations)
+    known = draft.page.known
     strangers = any(name.name not in known for name in find(tree.Name, *nodes))
     if relations != ("=",) and (strangers or any(isinstance(n, tree.Unreadable) for n in nodes)):
         yield Skipped(_span(nodes), "a preference between options that the problem does not define")
@@ -216,7 +205,10 @@ def _is_about_chance(side: Node) -> bool:
 
 def _is_arithmetic(side: Node) -> bool:
     """Whether a side has a value of its own, with no free name in it."""
-    if contains(side, (tree.Integral, tree.Binder, tree.Evaluated)):
+    if contains(side, (tree.Union, tree.Intersection)):
+        return False
+    is_gamma = any(call.function == "gamma" for call in find(tree.Call, side))
+    if is_gamma or contains(side, (tree.Integral, tree.Binder, tree.Evaluated)):
         return True
     free = {name.name for name in find(tree.Name, side)} - {"e", "pi", "π"}
     if contains(side, tree.Vector):
@@ -258,10 +250,7 @@ def _statement(draft: Draft, links: list[_Link], nodes: list[Node]) -> Statement
     reasons = [re.sub(r"\A(?:by|using)\s+", "", " ".join(reason.split())) for reason in reasons]
     relations = tuple(link.relation for link in links[1:])
     span = _span(nodes)
-    chain = Chain(tuple(nodes), relations, tuple(reasons), draft.lead == "check", span=span)
-    states_facts = len(nodes) == 2 or all(isinstance(n, tree.Probability) for n in nodes[:-1])
-    is_given = states_facts and words.STIPULATION.search(draft.lead)
-    return Given(chain, span=span) if is_given else chain
+    return Chain(tuple(nodes), relations, tuple(reasons), draft.lead == "check", span=span)
 
 
 def _span(nodes: Sequence[Node]) -> Span:

@@ -1,4 +1,4 @@
-"""Joins a document's phrases into chains, and gathers its statements in order."""
+"""Joins a document's phrases into chains and sentences, and gathers them under its headings."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from symprob import limits
-from symprob.readers.documents import words
-from symprob.readers.documents.abbreviations import written_out
-from symprob.readers.documents.atoms import Atom, Kind, Page, at, said
-from symprob.readers.documents.calculations import Draft, concluded
+from symprob.readers.documents import outline, words
+from symprob.readers.documents.abbreviations import write_out
+from symprob.readers.documents.atoms import LABEL, Atom, Kind, Page, at, said
+from symprob.readers.documents.calculations import Draft
 from symprob.readers.documents.declarations import declaration, distributions
-from symprob.readers.documents.document import SECTION, Block, Document, Skipped
-from symprob.readers.documents.independences import independence, supposed
+from symprob.readers.documents.document import Block, Break, Document, Formula, Skipped
+from symprob.readers.documents.independences import independence
+from symprob.readers.documents.outline import Heading, Outline
 from symprob.readers.documents.phrases import Phrase, phrases
 from symprob.readers.documents.remarks import classified, is_wide, unlabelled
+from symprob.readers.documents.sentences import Sentence
 from symprob.readers.documents.sides import Side
 from symprob.readers.documents.typography import keyboard
 from symprob.source import Passage
@@ -22,6 +24,7 @@ from symprob.syntax.statements import Statement
 
 _BULLETS = ("-", "+", "*", "–")
 _PUNCTUATION = (Kind.STOP, Kind.COMMA, Kind.COLON)
+_LEADING_ON = (",", ":", "and", "that", "then", "if")
 _PREFIXES = "~∼¬√∑∏∫"
 
 
@@ -31,23 +34,27 @@ def assemble(blocks: Iterable[Block], known: Collection[str]) -> Document:
         if isinstance(block, Passage):
             assembler.read(Page.of(keyboard(block), known))
         else:
-            assembler.found.append(block)
-    document = Document()
+            assembler.found.append(block if isinstance(block, Skipped) else Formula(block))
+    tree, skipped = Outline(), []
     for item in assembler.found:
-        for part in concluded(item) if isinstance(item, Draft) else [item]:
+        for part in item.contents() if isinstance(item, Sentence) else [item]:
             if isinstance(part, Skipped):
-                document.skipped.append(part)
+                skipped.append(part)
+            elif isinstance(part, Heading):
+                tree.begin(part)
             else:
-                document.statements.append(part)
-    document.statements = written_out(document.statements, known)
-    return document
+                tree.add(part)
+    for exercise in tree.body.exercises():
+        write_out(exercise, known)
+    return Document(tree.body, skipped)
 
 
 @dataclass
 class _Assembler:
     """`chain` is the one that a sign would continue, and `between` the words met since its end."""
 
-    found: list[Draft | Statement | Skipped] = field(default_factory=list)
+    found: list[Sentence | Heading | Break | Formula | Skipped] = field(default_factory=list)
+    sentence: Sentence | None = None
     chain: Draft | None = None
     between: list[Atom] = field(default_factory=list)
     asides: list[Draft] = field(default_factory=list)  # a chain, and those that broke into it
@@ -61,11 +68,49 @@ class _Assembler:
             limits.checkpoint()
             if not row:
                 continue
-            if row[0].text == SECTION or (not before and self._is_abandoned(row)):
+            is_marked = row[0].text.startswith("\f")
+            if is_marked or (not before and self._is_abandoned(row)):
                 self.chain, self.asides = None, []
             self.row += 1
+            self._begin_row(page, row, after_gap=not before and row is not rows[1])
+            if is_marked:
+                row = [row[0].turned(Kind.STOP, ""), *unlabelled(page, row[1:])]
             twin = at(after, 0).text == row[0].text and at(after, 0).gap == row[0].gap
             self._row(page, row, self._is_item(row, listed=twin or not before))
+
+    def _begin_row(self, page: Page, row: list[Atom], after_gap: bool) -> None:
+        """End the sentence, the paragraph or the part, if this row starts another."""
+        headings = _headings(page, row)
+        self.found += headings
+        first = row[0]
+        is_capital = first.text[0].isupper() and words.is_prose(first.text, first.maths)
+        led_into = self.sentence is not None and self.sentence.ends_in_words
+        follows_formula = self.chain is not None and self.chain.row == self.row - 1
+        leads_on = bool(self.between) and self.between[-1].text in _LEADING_ON
+        if first.kind is Kind.CALL and not first.maths and follows_formula and not leads_on:
+            self.sentence = None
+        if headings or first.text[0] == "\f" or (is_capital and (after_gap or not led_into)):
+            self.sentence = None
+        is_new = after_gap and not self.sentence and first.kind is not Kind.CALL
+        if is_new and not first.maths and not words.GOES_ON.match(first.text):
+            self.found.append(Break.PARAGRAPH)
+
+    def _current(self) -> Sentence:
+        if self.sentence is None:
+            self.found.append(sentence := Sentence())
+            self.sentence = sentence
+        return self.sentence
+
+    def _say(self, page: Page, atoms: Iterable[Atom]) -> None:
+        for atom in atoms:
+            sentence = self._current()
+            sentence.say(page, [atom])
+            self.sentence = None if sentence.is_over else sentence
+
+    def _state(self, formula: Draft | Statement) -> None:
+        if self.sentence and self.sentence.is_over:
+            self.sentence = None
+        self._current().pieces.append(formula)
 
     def _is_abandoned(self, row: list[Atom]) -> bool:
         """Whether the chain broke off at an operator, and this paragraph starts another."""
@@ -81,23 +126,24 @@ class _Assembler:
         else:
             row = unlabelled(page, row)
         if stated := declaration(page, row):
-            self.found.append(stated)
-            self.chain, self.asides = None, []
+            self.found.append(stated if isinstance(stated, Skipped) else Formula(stated))
+            self.chain, self.asides, self.sentence = None, [], None
             return
         drawn, row = distributions(page, row)
-        self.found += drawn
-        if row and not page.known:  # beside a problem's premises, a sentence is only prose
-            self.found += supposed(page, row)
+        self.found += map(Formula, drawn)
         row = classified(page, row)
         parts = phrases(page, row)
         if not parts:
             self.between = [*self.between, *row][-40:]
+            self._say(page, row)
         spoken: list[Atom] = []  # the row so far
         for phrase in parts:
             spoken = [*spoken, *phrase.lead][-12:]
             if self.asides and phrase.starts_row and phrase.atoms[0].kind is Kind.RELATION:
                 self._resume(phrase)
+            self._say(page, [] if phrase.follows_maths else phrase.lead)
             self._phrase(page, phrase, spoken)
+            self._say(page, phrase.trail)
             if self.chain and self.chain.first is phrase.atoms[0]:
                 self.column = indent + phrase.atoms[0].start - row[0].start
 
@@ -105,7 +151,7 @@ class _Assembler:
         """A new chain. If it only explains the one before, that one may yet go on."""
         main = self.asides[0] if self.asides else self.chain
         spoken = {atom.text.lower() for atom in phrase.lead}
-        draft = Draft(phrase.atoms[0], said(phrase.lead[-12:]), [Side()])
+        draft = Draft(phrase.page, phrase.atoms[0], said(phrase.lead[-12:]), [Side()])
         if main and main.relations and not spoken & {"", "."}:
             explains = spoken & words.ASIDES or (self.asides and spoken <= {"and", ","})
             defines = draft.first.kind is Kind.NAME and at(phrase.atoms, 1).kind is Kind.RELATION
@@ -114,7 +160,7 @@ class _Assembler:
                 self.asides = [*(self.asides or [main]), draft]
         if not self.asides or self.asides[-1] is not draft:
             self.asides = []
-        self.found.append(draft)
+        self._state(draft)
         return draft
 
     def _resume(self, phrase: Phrase) -> None:
@@ -153,12 +199,17 @@ class _Assembler:
         between = self.between if phrase.follows_maths else [*self.between, *phrase.lead]
         if phrase.atoms[0].kind is Kind.PERP:
             if stated := independence(page, phrase.atoms[0], said(spoken), said(phrase.trail)):
-                self.found.append(stated)
+                self._state(stated)
         elif all(atom.kind is Kind.NOTE for atom in phrase.atoms):
             if self.chain and not between:
                 self.chain.extend(page, phrase.atoms)
+            else:
+                self._say(page, phrase.atoms)
             self.between = between + phrase.trail
             return
+        elif self.chain and _gives_value(self.chain, phrase, between):
+            self.chain.extend(page, [between[-1].turned(Kind.RELATION, "=")])
+            self.chain.take(phrase, self.row)
         elif self.chain and _continues(self.chain, phrase, between, self.row):
             self.chain.take(phrase, self.row)
         elif phrase.has(Kind.RELATION) or phrase.has(Kind.CALL) or phrase.is_alone:
@@ -167,8 +218,28 @@ class _Assembler:
         else:
             # A letter or a numeral in a sentence is one of its words, unless a sign follows it.
             self.between = [*between, *phrase.atoms, *phrase.trail][-40:]
+            self._say(page, phrase.atoms)
             return
         self.between = phrase.trail
+
+
+def _headings(page: Page, row: list[Atom]) -> list[Heading]:
+    first = row[0]
+    if first.text.startswith("\f"):
+        return list(filter(None, [outline.marked(first.text, said(row[1:]))]))
+    if heading := outline.named(said(row[:6])):
+        return [heading]
+    label = LABEL.match(page.passage.text, first.start)
+    return outline.labelled(label[0]) if label and unlabelled(page, row) is not row else []
+
+
+def _gives_value(chain: Draft, phrase: Phrase, between: list[Atom]) -> bool:
+    """Whether the chain so far is a label such as `P(late):`, and the phrase is its value."""
+    label = chain.sides[0].atoms
+    is_term = not chain.relations and len(label) == 1 and label[0].text.startswith(("P(", "E["))
+    is_value = phrase.atoms[0].kind in (Kind.NUMBER, Kind.VECTOR, Kind.GROUP)
+    opens_row = not chain.lead.rstrip(". ")[-1:].isalpha()
+    return is_term and is_value and opens_row and [atom.text for atom in between] == [":"]
 
 
 def _continues(chain: Draft, phrase: Phrase, between: list[Atom], row: int) -> bool:

@@ -11,6 +11,7 @@ from symprob.syntax.tex.symbols import UNSUPPORTED
 
 _COUNT = re.compile(r"\b[nN] ?\([A-Z][^()\d]*\)|#|Ω|\bOmega\b|\| ?(?:[A-Z] ?[∩∪] ?)?[A-Z] ?\|")
 _PARENTS = re.compile(r"\b(?:[Pp]arents?|[Pp]ar?|PA)(?: ?\(|_)")
+_REFERENCES = re.compile(r"\(\d\d?\)(?: ?[-+/] ?\(\d\d?\))+")
 _NAME = r"[^\W\d]\w*(?:_?\{[^{}]*\})?"
 # A factor or a message, such as `f_1(A, B)` or `alpha_t(x_t)`, and not a product or a density.
 _OWN_FUNCTION = re.compile(
@@ -31,6 +32,8 @@ def is_in_words(atoms: Sequence[Atom], known: Collection[str]) -> bool:
 def description(atoms: Sequence[Atom], known: Collection[str]) -> str | None:
     """What the side is, if a reader would go on past it to the next one."""
     text, outside = said(atoms), _outside_terms(atoms)
+    if _REFERENCES.fullmatch(text):
+        return "a formula in the numbers of other equations"
     if _PARENTS.search(text):
         return "a formula in each variable's parents"
     if _OWN_FUNCTION.search(outside):

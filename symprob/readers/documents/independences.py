@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from symprob.errors import SymprobError
 from symprob.readers.documents import words
@@ -12,20 +11,10 @@ from symprob.readers.documents.remarks import is_wide
 from symprob.source import Passage
 from symprob.syntax.parser import parse_statement
 from symprob.syntax.statements import Assume, Chain, Independence, Statement
-from symprob.syntax.tree import Name, Probability, Product, Unreadable
+from symprob.syntax.tree import Probability, Product, Unreadable
 
 _NAMES = (Kind.NAME, Kind.PROSE, Kind.GROUP, Kind.NUMBER)
 _CONDITIONING = (["given"], ["conditioned", "on"], ["conditional", "on"], ["conditionally", "on"])
-_SENTENCE = 120
-_VARIABLE = r"\b[A-Z]\w*"
-_AND = r"(?:\s*,\s*|,?\s+and\s+)"
-_SUPPOSITION = re.compile(
-    r"\b(?:[Aa]ssume|[Ss]uppose|[Ll]et|are told|are given)\s+(?:that\s+)?(?:(?:the\s+)?events\s+)?"
-    rf"(?P<names>{_VARIABLE}(?:{_AND}{_VARIABLE})+)\s+(?:are|be)\s+(?:two\s+|mutually\s+)?"
-    r"(?:conditionally\s+(?=independent\s+given))?independent"
-    rf"(?:\s+given\s+(?P<given>{_VARIABLE}(?:{_AND}{_VARIABLE}(?![(\[]))*)"
-    r"|(?=\s*[.,;:]|\s+(?:events|random|variables|with|and)\b|\s*\Z))"
-)
 
 
 def carved(page: Page, row: list[Atom]) -> list[Atom]:
@@ -140,20 +129,6 @@ def independence(page: Page, claim: Atom, before: str, after: str) -> Statement 
         return Chain((joint, Product(factors, span=span)), ("!=",), ("",), True, span=span)
     stated = Independence(stated.groups, stated.given, span=span)
     return Assume(stated, span=span) if words.ASSUMING.search(before) else stated
-
-
-def supposed(page: Page, row: Sequence[Atom]) -> Iterator[Statement]:
-    """Each "Let A and B be independent" that starts on the row, as an assumption."""
-    text, start, end = page.passage.text, row[0].start, row[-1].end
-    for sentence in _SUPPOSITION.finditer(text, start, end + _SENTENCE):
-        if sentence.start() < end:
-            span = page.passage[sentence.start() : sentence.end()].span
-            names, given = (
-                tuple(Name(name, span=span) for name in re.findall(_VARIABLE, part or ""))
-                for part in sentence.group("names", "given")
-            )
-            groups = tuple((name,) for name in names)
-            yield Assume(Independence(groups, given, span=span), span=span)
 
 
 def _spelt(page: Page, part: Atom) -> Passage:

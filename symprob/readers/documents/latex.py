@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from symprob import limits
 from symprob.readers.documents.chains import assemble
-from symprob.readers.documents.document import SECTION, Block, Document, Skipped
+from symprob.readers.documents.document import Block, Document, Skipped
 from symprob.readers.documents.includes import Folder
+from symprob.readers.documents.outline import ITEM, NAMED, mark
 from symprob.readers.documents.text_tables import as_block, as_cell
 from symprob.source import Passage, Source
 from symprob.syntax.statements import Grid
@@ -35,8 +36,11 @@ DISPLAYS = names(
 )
 _TABLES = names("tabular tabularx longtable tabu")
 _PICTURES = names("tikzpicture picture forest pspicture")
-_HEADINGS = names("chapter section subsection subsubsection paragraph subparagraph")
-_ITEMS = names("item question part subpart problem")
+_HEADINGS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
+_HEADINGS |= {"subparagraph": 6}
+_ITEMS = {"question": NAMED, "problem": NAMED, "part": ITEM, "subpart": ITEM + 1}
+_LISTS = names("enumerate itemize description compactenum inparaenum")
+_EXERCISES = re.compile(r"(?i).*(?:problem|exercise|question|example|theorem|lemma|definition)")
 _INCLUDES = names("input include subfile usepackage")
 _FILE = "file"  # the kind of token that stands for an included file
 _IMAGES = names("includegraphics includepdf includesvg")
@@ -61,9 +65,12 @@ class LatexReader:
         self._folder = folder
         self._included: dict[int, list[Block]] = {}  # by the offset of the command
         self._translator = Translator(source, maths=False)
+        self._lists: list[str] = []  # the open ones
 
     def read(self, passage: Passage) -> Iterator[Block]:
-        stream = Stream(self._expanded(passage))
+        tokens = self._expanded(passage)
+        body = next((n for n, token in enumerate(tokens) if token[:2] == (BEGIN, "document")), 0)
+        stream = Stream(tokens[body:])
         for token in stream:
             if token[:2] == (END, "document"):
                 break
@@ -126,17 +133,18 @@ class LatexReader:
             yield from self._included.pop(at, [])
         elif token.kind in (BEGIN, END):
             stream.skip(symbols.ENVIRONMENT_ARGUMENTS.get(name, "") if token.kind == BEGIN else "")
-            write(ROW, at)
+            write(ROW + self._edge(name, token.kind == BEGIN), at)
         elif token.kind != MACRO:
             self._translator.translate([] if token.text in ("{", "}") else [token])
         elif name in _IMAGES:
             stream.match(r"\*")
             stream.optional()
             yield Skipped(token.span(self.source), f"the image {spelling(stream.argument())}")
-        elif name in _HEADINGS or name in _ITEMS:
+        elif name in _HEADINGS or name in _ITEMS or name == "item":
             stream.match(r"\*")
-            stream.optional()
-            write(ROW + (SECTION if name in _HEADINGS else "• "), at)
+            is_numbered = stream.optional() or self._lists[-1:] != ["itemize"]
+            rank = _HEADINGS.get(name) or _ITEMS.get(name) or ITEM + 1 + len(self._lists)
+            write(ROW + (mark(rank) if is_numbered or name != "item" else "• "), at)
             if name in _HEADINGS:
                 stream.push([*stream.argument(), Token(MACRO, "par", (stream.end, stream.end))])
         elif name == "par":
@@ -152,6 +160,15 @@ class LatexReader:
                     stream.push(inside)
         else:
             self._translator.command(token, stream)
+
+    def _edge(self, environment: str, begins: bool) -> str:
+        """The mark for the start or the end of an environment that holds an exercise or parts."""
+        if environment in _LISTS and begins:
+            self._lists.append(environment)
+        elif environment in _LISTS and self._lists:
+            self._lists.pop()
+            return mark(ITEM + 2 + len(self._lists), opens=False) + ROW
+        return mark(NAMED) + ROW if begins and _EXERCISES.fullmatch(environment) else ""
 
     def _maths(self, body: list[Token], display: bool, at: int, end: int) -> Iterator[Block]:
         stream = Stream(body)
@@ -245,7 +262,7 @@ def _rows(begin: Token, stream: Stream) -> list[list[list[Token]]]:
         if depth < 0:
             break
         if depth == 0 and token.kind == MACRO and token.text in ("\\", "tabularnewline"):
-            stream.match(r"\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
+            stream.match(r" *\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
             rows.append([[]])
         elif depth == 0 and token.is_sign("&"):
             rows[-1].append([])

@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from symprob import limits
-from symprob.readers.documents.document import SECTION, Block, Skipped
+from symprob.readers.documents.code import is_working, remarks
+from symprob.readers.documents.document import Block, Skipped
 from symprob.readers.documents.latex import DISPLAYS, LatexReader
+from symprob.readers.documents.outline import mark
 from symprob.readers.documents.stacked import unstacked
 from symprob.readers.documents.text_tables import as_block, as_cell, tables
 from symprob.source import Passage, Span
@@ -23,12 +25,15 @@ from symprob.syntax.tex.writer import substitute
 _TERM = re.compile(r"\b(?:P|Pr|E)[(\[].*[)\]]\s*(?:=|≈)")
 _COMMENT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|(?<=;base64,)[\w+/=]+"
+    r"|\{% *highlight.*?(?:endhighlight *%\}|\Z)"
     r"|\A---\r?\n(?:(?:[\w-]+:|[ #-] )[^\n]*\n)+?(?:---|\.\.\.)(?=\s)",  # front matter
     re.DOTALL,
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufeff\u200b-\u200d\u2061]")
 _QUOTE = re.compile(r"^ {0,3}(?:> ?)+(?!=)", re.MULTILINE)
-_TEXT_COMMENT = re.compile(r"^ *(?:#+(?!\d)|//|%(?!\w)).*", re.MULTILINE)
+_TEXT_COMMENT = re.compile(
+    r"^ *(?:#+(?!\d|#| *(?:Problem|Exercise|Question))|//|%(?!\w)).*", re.MULTILINE
+)
 _HEADING = re.compile(r"^ {0,3}(?:#{1,6}(?= )|[=_*-]{3,} *$|(?:[*-] +){2,}[*-] *$)", re.MULTILINE)
 _INSERT = re.compile(
     r"(?P<escape>\\\\(?![\[(])|\\[$`])"
@@ -61,6 +66,7 @@ _ESCAPE = re.compile(r"\\([*_|<>~#()\[\]{}.+!&%$-])|(?<!\\)\\++ *+$", re.MULTILI
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _COMMAND_LINE = re.compile(r"^.*\\[a-zA-Z]{2}.*$", re.MULTILINE)
 _CURRENCY = re.compile(r"[$£€¥](?= ?-?\.?\d)|(?<=\d) ?[$£€¥]")
+_NO_LANGUAGE = ("", "text", "txt", "plain", "plaintext", "none", "markdown", "md")
 _HOLE = "\ufffc"
 
 
@@ -77,12 +83,26 @@ def markdown_blocks(
             yield from reader.latex.read(Passage.join([opener, part, closer]))
         elif kind == "text":
             yield from reader.blocks(part if plain else substitute(part, _QUOTE, ""))
-        elif _TERM.search(part.text):
-            yield Skipped(part.strip().span, "a block of code")
+        elif kind == "working":
+            yield from _apart(part, reader.latex.macros)
+        else:
+            yield from code_blocks(part, reader.latex.macros)
+
+
+def code_blocks(code: Passage, macros: Macros) -> Iterator[Block]:
+    """The working in a program's comments and docstrings."""
+    for remark in remarks(code):
+        yield from _apart(remark, macros)
+
+
+def _apart(working: Passage, macros: Macros) -> Iterator[Block]:
+    """Plain text that continues no chain before it."""
+    yield working[:0].respelt("\f")
+    yield from _Reader(working, True, macros).blocks(substitute(working, _CONTROL, ""))
 
 
 def _fenced(text: Passage, plain: bool) -> Iterator[tuple[str, Passage]]:
-    """The text cut into stretches of "text", "code" and "maths"."""
+    """The text cut into stretches of "text", "maths", "code", and "working" that is fenced like code."""
     if not re.search(r"```|~~~" if plain else r"```|~~~|(?:\n[^\S\n]*\n|\A)(?:    |\t)", text.text):
         yield "text", text
         return
@@ -97,10 +117,15 @@ def _fenced(text: Passage, plain: bool) -> Iterator[tuple[str, Passage]]:
             first, last = block.map
             yield "text", text[at : starts[first]]
             at = starts[last]
-            if block.info.strip(" {}") == "math":
-                yield "maths", text[starts[first + 1] : starts[last - 1]]
+            fenced = block.type == "fence"
+            closed = fenced and text.text[starts[last - 1] : at].strip()[:3] in ("```", "~~~")
+            inside = text[starts[first + fenced] : starts[last - closed]]
+            language = block.info.strip(" {}").lower()
+            if language in ("math", "latex", "tex"):
+                yield "maths", inside
             else:
-                yield "code", text[starts[first] : at]
+                is_plain = language in _NO_LANGUAGE and is_working(inside)
+                yield "working" if is_plain else "code", inside
     yield "text", text[at:]
 
 
@@ -153,10 +178,8 @@ class _Reader:
                 )
             ]
         if insert["code"]:
-            if self.plain:
-                return [piece.strip("`")]
-            seen = [Skipped(piece.span, "a piece of code")] if _TERM.search(piece.text) else []
-            return [*seen, piece.respelt(" code ")]
+            is_work = self.plain or _TERM.search(piece.text)
+            return [piece.strip("`") if is_work else piece.respelt(" code ")]
         if insert["quoted"]:
             piece = substitute(piece, re.compile("`"), "")
         if piece.text.startswith("\\\\"):
@@ -167,7 +190,7 @@ class _Reader:
 
     def _prose(self, text: Passage) -> Passage:
         text = substitute(unstacked(text), re.compile("\t"), "    ")
-        text = with_connectives(substitute(text, _HEADING, SECTION))
+        text = with_connectives(substitute(text, _HEADING, lambda sign: mark(sign[0].count("#"))))
         if re.search(r"[<~*_]|http", text.text):
             for pattern, replacement in _INLINE:
                 text = substitute(text, pattern, replacement)

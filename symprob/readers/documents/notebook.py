@@ -1,9 +1,10 @@
-"""A Jupyter notebook: its Markdown cells, each line numbered as in the file."""
+"""A Jupyter notebook: its Markdown cells and the remarks in its code, each line numbered as in the file."""
 
 from __future__ import annotations
 
 import json
 import json.scanner
+import re
 from collections.abc import Collection, Iterator
 from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import Any
@@ -11,9 +12,11 @@ from typing import Any
 from symprob.errors import FileError
 from symprob.readers.documents.chains import assemble
 from symprob.readers.documents.document import Block, Document
-from symprob.readers.documents.markdown import markdown_blocks
+from symprob.readers.documents.markdown import code_blocks, markdown_blocks
 from symprob.source import Source
 from symprob.syntax.tex.tokens import Macros
+
+_TEXT_MAGIC = re.compile(r"\s*%%(?:latex|markdown)\b")
 
 
 class _Placed(str):
@@ -31,8 +34,7 @@ def read_notebook(file: Source, known: Collection[str]) -> Document:
         lines += [""] * (line - 1 - len(lines))
         firsts.append(len(lines) + 1)
         own = "".join(parts).removesuffix("\n").split("\n")
-        if kind in ("markdown", "raw"):
-            read.append((len(lines), len(lines) + len(own)))
+        read.append((kind, len(lines), len(lines) + len(own)))
         lines += own
     source = Source("\n".join(lines), file.name)
     document = assemble(_blocks(source, read), known)
@@ -40,12 +42,17 @@ def read_notebook(file: Source, known: Collection[str]) -> Document:
     return document
 
 
-def _blocks(source: Source, cells: list[tuple[int, int]]) -> Iterator[Block]:
+def _blocks(source: Source, cells: list[tuple[str, int, int]]) -> Iterator[Block]:
     whole, macros = source.whole(), Macros()
     lines = whole.lines()
-    for first, last in cells:
+    for kind, first, last in cells:
         cell = whole[lines[first].origins[0] : lines[last - 1].origins[-1]]
-        yield from markdown_blocks(cell, macros=macros)
+        magic = _TEXT_MAGIC.match(cell.text)
+        if kind == "code" and not magic:
+            yield from code_blocks(cell, macros)
+        else:
+            yield from markdown_blocks(cell[magic.end() if magic else 0 :], macros=macros)
+        yield cell[len(cell.text) :].respelt("\n\n")
 
 
 def _cells(file: Source) -> Iterator[tuple[str, list[_Placed]]]:

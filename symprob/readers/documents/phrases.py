@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from symprob.readers.documents import words
 from symprob.readers.documents.atoms import OPERANDS, Atom, Kind, Page, at, said
@@ -17,6 +17,7 @@ from symprob.syntax.tex.symbols import COLUMN, GAP, SOURCE_BREAK
 _BREAKS = (Kind.PROSE, Kind.STOP, Kind.COMMA, Kind.COLON)
 _SIGNS = (Kind.OPERATOR, Kind.RELATION)
 _FIGURES = (Kind.NUMBER, Kind.GROUP, Kind.OPERATOR, Kind.COMMA)
+_TRUTH_TABLE = re.compile(r"(true|false): ?([\d.]+), ?(?!\1)(true|false): ?([\d.]+)")
 _ENDS = OPERANDS | {Kind.NOTE}
 
 
@@ -45,7 +46,9 @@ class Phrase:
 def phrases(page: Page, row: list[Atom]) -> list[Phrase]:
     found: list[Phrase] = []
     lead: list[Atom] = []
-    for is_maths, atoms in _stretches(_with_lists(page, carved(page, row))):
+    for is_maths, atoms in _stretches(
+        _with_lists(page, _with_columns(carved(page, _with_truth_table(page, row))))
+    ):
         if not is_maths:
             lead = [*lead, *atoms]
             if found:
@@ -55,6 +58,27 @@ def phrases(page: Page, row: list[Atom]) -> list[Phrase]:
             found.append(Phrase(page, part, lead, [], bool(found)))
             lead = []
     return found
+
+
+def _with_columns(row: list[Atom]) -> list[Atom]:
+    """The row with a stop for each bar that stands free in plain text, as a drawn table's does."""
+    is_drawn = any(a.kind is Kind.BAR and a.gap and b.gap and not a.maths for a, b in pairwise(row))
+    return [a.turned(Kind.STOP) if is_drawn and a.kind is Kind.BAR else a for a in row]
+
+
+def _with_truth_table(page: Page, row: list[Atom]) -> list[Atom]:
+    """The row with `True: 0.3, False: 0.7` as one vector."""
+    for index in range(len(row) - 6):
+        run = row[index : index + 7]
+        if run[1].kind is Kind.COLON and (found := _TRUTH_TABLE.fullmatch(said(run).lower())):
+            entries = found.group(2, 4) if found[1] == "true" else found.group(4, 2)
+            vector = page.merged(Kind.VECTOR, run[0], run[-1], run)
+            return [
+                *row[:index],
+                vector.turned(Kind.VECTOR, f"⟨{', '.join(entries)}⟩"),
+                *row[index + 7 :],
+            ]
+    return row
 
 
 def _with_lists(page: Page, row: list[Atom]) -> list[Atom]:

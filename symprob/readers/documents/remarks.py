@@ -74,6 +74,8 @@ def _in_context(atoms: Sequence[Atom], index: int) -> Atom:
         return atom.turned(Kind.RELATION, "≈")
     if atom.text in ("-", "–") and _is_dash(atoms, index):
         return atom.turned(Kind.STOP)
+    if atom.text == "&" and before.kind is Kind.NUMBER and after.kind is Kind.CALL:
+        return atom.turned(Kind.COMMA)
     if atom.text == "." and _is_times(before, atom, after):
         return atom.turned(Kind.OPERATOR, "*")
     if atom.text in ("α", "alpha") and _is_proportional(atoms, index):
@@ -215,6 +217,8 @@ def _is_remark(before: Atom, group: Atom, after: Atom) -> bool:
         return True
     if after.kind is Kind.PERP or not group.gap:
         return False
+    if is_wide(group.gap) and after.kind is Kind.ROW and any(map(_is_english, inside)):
+        return True
     edges = [NOTHING, *inside, NOTHING]
     triples = [(left, word, right) for (left, word), (_, right) in pairwise(pairwise(edges))]
     if any(left.kind is Kind.NUMBER and word.text in _IN_FORMULAS for left, word, _ in triples):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import groupby
 
 from symprob.errors import NotationError, SymprobError
 from symprob.readers.documents import words
@@ -15,36 +16,13 @@ from symprob.readers.documents.descriptions import description, is_in_words
 from symprob.source import Passage
 from symprob.syntax.parser import parse_expression
 from symprob.syntax.tex.translation import without_layout
-from symprob.syntax.tex.writer import substitute
 from symprob.syntax.tree import Node, Unreadable
 
 _NUMERAL = re.compile(
     r"[-−]?[\d.,]+(?:e-?\d+)? ?%?|[{(]*\d+[}) ]*/[{( ]*\d+[})]*|[<⟨][\d.,%; ]+[>⟩]"
 )
+_PHRASE = re.compile(r"""(?=.*\w)(?![*/^=])[^"(){}\[\]\\\x00-\x1f]*[^-+*/^=<>"(){}\[\]\\]""")
 _BLANKS = ("?", "LHS", "RHS")
-_CHOICE = r"binom(\1, \2)"
-_BARE_SUM = re.compile(r"(?:\bsum|[Σ∑]) ?(?=(?P<weight>[a-z](?:\^\d)? ?\*? ?)?P ?\()")
-_NAME = re.compile(r"\b(?!(?:P|and|or|not)\b)[A-Za-z]\w*")
-_RESPELLINGS = [
-    (re.compile(r"(?:(?<=\.\d\d)|(?<=\A\d\.\d))(\d*) *(?:\.{2,}|…)"), r"\1"),  # 0.333... is cut
-    (re.compile(r"(?<=\d) (?=e-\d|\d{3}(?![\d.]))"), ""),  # 10 000
-    (re.compile(r"(?<![\d.^/])(\d+) (\d/\d+)(?![\d.^])"), r"{\1+\2}"),  # 1 1/2
-    (re.compile(r"\b(?:[Pp]robability|prob)(?=\()"), "P"),
-    (re.compile(r"(\]|int)_\{\w ?=([^{}]+)\}\^\{(?:\w ?=)?"), r"\1_{\2}^{"),
-    (re.compile(r"sum_\{(\w+)\}\s*(?:sum_\{\w+\}\s*)?\.\.\.\s*sum_\{"), r"sum_{\1, ..., "),
-    (re.compile(r"\bSUM(?=_)"), "sum"),
-    (re.compile(r", ?\.\. ?,"), ", ..., "),
-    (re.compile(r"_\{([a-z] ?= ?\d) ?(?:\.{2,3}|:|to|, ?\.{2,3} ?,) ?(\w+)\}"), r"_{\1}^{\2}"),
-    (re.compile(r"\b([A-Za-z])(_?\d) ?\.\. ?(?=\1)"), r"\1\2, ..., "),
-    (re.compile(r"(\bin|∈) +(?:[Dd]om(?:ain)?|[Vv]al(?:ues)?) ?\((\w+)\)"), r"\1 \2"),
-    (re.compile(r"\bE_(?:\w+|\{[^{}]*\})(?=[(\[])"), "E"),
-    (re.compile(r"\bE ([X-Z](?:\^\{?\d\}?)?)(?![\w(])"), r"E[\1]"),
-    (re.compile(r"\b(?:[Nn]ormali[sz]e|NORMALIZE)(?=\()"), "alpha "),
-    (re.compile(r"(?:\b[Ss]um|[Σ∑])\(([a-z](?:, ?[a-z])*)\)(?= ?\*? ?[(\[P]) ?\*?"), r"sum_{\1} "),
-    (re.compile(r"\b(\w+) choose (\w+)"), _CHOICE),
-    (re.compile(r"\b(\d+) ?C ?(\d+)\b"), _CHOICE),
-    (re.compile(r"(?<![\w)\]}])[_^]\{?(\d+|[a-z])\}? *C_\{?(\d+|[a-z])\}?"), _CHOICE),
-]
 
 
 @dataclass
@@ -118,10 +96,7 @@ class Side:
             end = parts[-1][len(parts[-1].text) :]
             parts[colons[0]] = parts[colons[0]].respelt("}/{")
             parts = [parts[0][:0].respelt("{"), *parts, end.respelt("}")]
-        passage = without_layout(Passage.join(parts)).strip()
-        for pattern, replacement in _RESPELLINGS:
-            passage = substitute(passage, pattern, replacement)
-        return passage
+        return without_layout(Passage.join(parts)).strip()
 
     def _spelt(self, index: int) -> Passage:
         page, atom = self.pieces[index]
@@ -135,26 +110,54 @@ class Side:
             return Passage.join([typed[:0].respelt(" "), typed])
         return typed
 
-    def parsed(self, subject: str = "") -> Node:
-        """`subject` is the chain's first side."""
-        passage = _with_index(self.passage(), subject)
+    def parsed(self) -> Node:
+        passage = self.passage()
         try:
             if self.is_in_words:
                 raise NotationError("This side is in words.", hint="Write it in symbols.")
             node = parse_expression(passage)
         except SymprobError as error:
+            phrased = Side([(page, _with_phrases(page, atom)) for page, atom in self.pieces])
+            if phrased.atoms != self.atoms:
+                return phrased.parsed()
             return Unreadable(error.at(passage.span), span=passage.span)
         object.__setattr__(node, "span", passage.span)  # with its outer brackets
         return node
 
 
-def _with_index(side: Passage, subject: str) -> Passage:
-    """A sum with no subscript runs over the one name after it that the subject lacks."""
-    sign = _BARE_SUM.search(side.text) if subject else None
-    if not sign or (sign["weight"] and not subject.startswith("E")):  # `Σw P(a, w)` has its index
-        return side
-    new = set(_NAME.findall(side.text, sign.end())) - set(_NAME.findall(subject))
-    return substitute(side, _BARE_SUM, f"sum_{{{new.pop()}}} ") if len(new) == 1 else side
+def _with_phrases(page: Page, atom: Atom) -> Atom:
+    """The atom with quotes round each event in it that is a phrase, as in `P(it's not raining)`."""
+    if atom.respelt or not atom.inside or not any(map(_is_term, _within(atom))):
+        return atom
+    text, start = atom.text, atom.start
+    for term in reversed([part for part in _within(atom) if _is_term(part)]):
+        runs = groupby(
+            term.inside, lambda part: part.kind in (Kind.COMMA, Kind.BAR) or part.text == "and"
+        )
+        for event in reversed([list(run) for is_joint, run in runs if not is_joint]):
+            phrase = said(event)
+            if _PHRASE.fullmatch(phrase) and not _parses(
+                page.cut(term, term).respelt(f"P({phrase})")
+            ):
+                text = f'{text[: event[0].start - start]}"{phrase}"{text[event[-1].end - start :]}'
+    return atom if text == atom.text else atom.turned(atom.kind, text)
+
+
+def _within(atom: Atom) -> Iterator[Atom]:
+    yield atom
+    for part in () if _is_term(atom) else atom.inside:
+        yield from _within(part)
+
+
+def _is_term(atom: Atom) -> bool:
+    return atom.kind is Kind.CALL and re.match(r"(?:Pr?|p) ?[(\[]", atom.text) is not None
+
+
+def _parses(passage: Passage) -> bool:
+    try:
+        return bool(parse_expression(passage))
+    except SymprobError:
+        return False
 
 
 def _is_unit(atoms: Sequence[Atom], index: int) -> bool:

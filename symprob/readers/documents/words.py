@@ -37,7 +37,7 @@ SYMBOLS = GREEK | names("oo inf infinity sqrt ln log exp Alpha ALPHA MEU")
 FUNCTION_NAMES = FUNCTIONS | names(
     "P p Pr pr Prob prob ℙ E 𝔼 Var var V Cov cov SD Corr U u EU MEU EMV CE RP VPI sqrt binom abs "
     "pdf cdf sum Sum prod Prod int factorial floor atan Phi normalize Normalize normalise "
-    "Normalise NORMALIZE Probability probability"
+    "Normalise NORMALIZE Probability probability matrix ceil Gamma gamma choose"
 )
 
 # Arithmetic in words, which counts only between two operands.
@@ -91,9 +91,8 @@ DESCRIPTION = re.compile(
     re.IGNORECASE,
 )
 POINTS = re.compile(r"(?:pts?|points?|marks?)\b", re.IGNORECASE)
-STIPULATION = re.compile(
-    r"(?:\b(?:[Aa]ssume|[Ss]uppose|told|are given|is given)|\Agiven)(?: that)?:?$"
-)
+# A paragraph that starts with one of these goes on with the argument of the last.
+GOES_ON = re.compile(r"[a-z]|(?:Then|So|Thus|Hence|Therefore|Since|By|Proof|Solution|Answer)\b")
 QUESTION = re.compile(r"(?:\bwhether|(?:^|[.:] )(?:Is|Does|Are|check if|Check if))\b[^.,:]*$")
 PROVISO = re.compile(
     r"\b(?:provided|assum\w+|suppose|if|when|whenever|for|where|with|long as|requires?|needs?)\b",

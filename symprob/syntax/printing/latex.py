@@ -31,7 +31,10 @@ _SYMBOLS = {
     "!=": " \\neq ",
     "<=": " \\leq ",
     ">=": " \\geq ",
-    **{name: "\\" + name for name in ("sum", "prod", "max", "min", "int")},
+    **{name: "\\" + name for name in ("sum", "prod", "max", "min", "int", "lim")},
+    "⋃": "\\bigcup",
+    "⋂": "\\bigcap",
+    "->": " \\to ",
 }
 _FENCES = {"<": "\\langle ", ">": "\\rangle ", "{": "\\{", "}": "\\}"}
 _OPERATORS = {"log", "exp", "max", "min", "sin", "cos", "tan"}

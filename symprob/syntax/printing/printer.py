@@ -32,6 +32,7 @@ class Level(IntEnum):
 
 
 Piece = tuple[str, Level]
+_SIGNS: dict[type, str] = {t.Union: "⋃", t.Intersection: "⋂", t.Limit: "lim"}
 
 
 class Printer(ABC):
@@ -227,15 +228,19 @@ class Printer(ABC):
     def binder(self, node: t.Binder) -> str:
         indices, upper = [], None
         for index in node.indices:
-            if isinstance(index.domain, t.Range) and len(node.indices) == 1:
+            if isinstance(node, t.Limit) and index.domain:
+                indices.append(self.listed((index.name, index.domain), "->"))
+            elif isinstance(index.domain, t.Comparison):
+                indices.append(self.show(index.domain))
+            elif isinstance(index.domain, t.Range) and len(node.indices) == 1:
                 indices.append(self.listed((index.name, index.domain.first), "is"))
                 upper = self.show(index.domain.last or t.Constant("oo"))
             elif domain := index.domain or _unstated_domain(index.name):
                 indices.append(self.listed((index.name, domain), "in"))
             else:
                 indices.append(self.show(index.name))
-        sign = self.symbol(type(node).__name__.lower())
-        head = self.scripted(sign, self.between(indices, "index,"), upper)
+        sign = self.symbol(_SIGNS.get(type(node), type(node).__name__.lower()))
+        head = self.scripted(sign, self.between(indices, "index,") if indices else None, upper)
         names = [fold(slot.name) for slot in bound_slots(node)]
         self.bound += names
         body = self.show(node.body, Level.BINDER)
@@ -244,8 +249,9 @@ class Printer(ABC):
 
     def integral(self, node: t.Integral) -> str:
         head = self.symbol("int")
-        if node.lower and node.upper:
-            head = self.scripted(head, self.show(node.lower), self.show(node.upper))
+        if node.lower:
+            upper = self.show(node.upper) if node.upper else None
+            head = self.scripted(head, self.show(node.lower), upper)
         differential = self.row([self.symbol("d"), self.show(node.variable)])
         return self.between([head, self.show(node.body, Level.BINDER), differential], " ")
 

@@ -8,7 +8,7 @@ from symprob.syntax import tree as t
 from symprob.syntax.printing.printer import Level, Printer
 
 _TIGHT = {",": ", ", ";": "; ", "index,": ",", "is": "=", "minus": "-"}
-_BARE = {" ", "~", "..", "...", ":", "d", "sum", "prod", "max", "min", "int"}
+_BARE = {" ", "~", "..", "...", ":", "d", "sum", "prod", "max", "min", "int", "lim", "⋃", "⋂"}
 
 
 class TextPrinter(Printer):

@@ -5,20 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from symprob.syntax.tex.tokens import MACRO, TEXT, Stream, Token, spelling
-
-
-def indexed_events(name: str, scripts: dict[str, list[Token]], stream: Stream) -> str:
-    """`\\bigcap_{i=1}^n A_i` as `(A_1 ∩ ... ∩ A_n)`."""
-    index, _, first = spelling(scripts.get("_", [])).partition("=")
-    last, event = spelling(scripts.get("^", [])), stream.match(r"\s*[A-Za-z]+")
-    if not (first and last and event and stream.at_sign("_") and stream.argument()):
-        return f" \\{name} "
-    if spelling(stream.argument()) != index.strip():
-        return f" \\{name} "
-    power = stream.at_sign("^") and stream.argument() and f"^{{{spelling(stream.argument())}}}"
-    ends = (f"{event.text}_{{{end}}}{power or ''}" for end in (first, last))
-    return "(" + (" ∪ ... ∪ " if name in ("bigcup", "bigvee") else " ∩ ... ∩ ").join(ends) + ")"
+from symprob.syntax.tex.tokens import MACRO, TEXT, Token, spelling
 
 
 def comma(token: Token) -> Token:

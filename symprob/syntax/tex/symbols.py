@@ -45,8 +45,10 @@ OPERATORS = _table(
     }
 )
 
-BIG_OPERATORS = names("sum prod int")
-LOOKALIKES = {"Sigma": "sum", "Pi": "prod"}  # when they have a subscript
+BIG_OPERATORS = _table(
+    {"sum": "sum", "prod": "prod", "int": "int", "∪": "bigcup bigvee", "∩": "bigcap bigwedge"}
+)
+LOOKALIKES = {"Sigma": "sum", "Pi": "prod", "cup": "bigcup", "cap": "bigcap"}  # with a script
 
 SYMBOLS = _table(
     {
@@ -76,6 +78,10 @@ SYMBOLS = _table(
         "⟩": "rangle rang",
         "[": "lbrack",
         "]": "rbrack",
+        "⌊": "lfloor",
+        "⌋": "rfloor",
+        "⌈": "lceil",
+        "⌉": "rceil",
         "(": "lparen",
         ")": "rparen",
         " ... ": "dots ldots cdots dotsc dotsb dotsm dotso textellipsis",
@@ -118,8 +124,8 @@ SPACES = frozenset(" \n\t\r;:>")
 UNSUPPORTED = {
     "\\arg": "an arg max",
     "\\derivative": "a derivative",
+    "\\determinant": "a determinant",
     "\\cases": "a definition by cases",
-    "\\matrix": "a matrix",
 }
 
 NEGATED = {"=": " != ", "in": " not in ", "perp": " ⊥̸ ", "equiv": " != ", "approx": " != "}

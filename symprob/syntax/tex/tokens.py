@@ -120,6 +120,10 @@ class Stream:
         """The ordinary characters that come next, spaces included."""
         return self._stack[-1].text if self._stack and self._stack[-1].kind == TEXT else ""
 
+    def upcoming(self) -> str:
+        """How the next few tokens are spelt."""
+        return spelling(self._stack[:-9:-1])
+
     def match(self, pattern: str) -> Token | None:
         """Take the ordinary characters that come next, if they fit the pattern."""
         found = re.match(pattern, self.ahead())

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from symprob import limits
 from symprob.source import Source
 from symprob.syntax.tex import symbols
-from symprob.syntax.tex.shapes import comma, indexed_events, is_bracketed, is_decoration, on_own_row
+from symprob.syntax.tex.shapes import comma, is_bracketed, is_decoration, on_own_row
 from symprob.syntax.tex.symbols import COLUMN, GAP, MATHS, NOTE, NOTE_END, PROSE, ROW
 from symprob.syntax.tex.tokens import (
     BEGIN,
@@ -140,15 +141,23 @@ class Translator:
             return
         if sign == "^" and re.fullmatch(r"(\\prime\s*|')+", text):
             self.out.write("'" * (text.count("prime") + text.count("'")), at)
+        elif sign == "^" and text in ("*", "\\ast", "\\star"):
+            self.out.attach("star", at)
         elif text in ("+", "-") and self.out.in_event():  # a test's result, as in `T^-`
             self.out.attach("^{c}" if text == "-" else "", at)
-        elif sign == "^" and self.out.in_event() and re.fullmatch(r"(\\\w+)?\W*C\W*", text):
+        elif sign == "^" and self.out.in_event() and self._is_complement(text):
             self.out.write("^{c}", at)
         elif re.fullmatch(r"[a-zA-Z0-9]+" if sign == "_" else r"[a-zA-Z]|\d+", text):
             self.out.attach(sign + text, at)
         else:
             self.out.attach(sign, at)
             self._around("{", script, "}", at, stream)
+
+    def _is_complement(self, script: str) -> bool:
+        """Only typed text has a caret that means "and", as in `a^c`."""
+        return not (self.mixed and script == "c") and bool(
+            re.fullmatch(r"(\\\w+)?\W*[Cc]\W*", script)
+        )
 
     def _lower_limit_follows(self, stream: Stream) -> bool:
         upper = stream.argument()
@@ -187,7 +196,9 @@ class Translator:
 
     def _command(self, name: str, at: int, stream: Stream) -> None:
         out = self.out
-        name = symbols.LOOKALIKES.get(name, name) if stream.at_sign("_") else name
+        if name in symbols.LOOKALIKES and (following := stream.peek()):
+            scripted = following.is_sign("_") or following[:2] == (MACRO, "limits")
+            name = symbols.LOOKALIKES[name] if scripted else name
         if name in symbols.SYMBOLS:
             doubled = "⊥" in symbols.SYMBOLS[name] and out.ends_with("⊥\u0338? *")
             out.write("" if doubled else symbols.SYMBOLS[name], at)
@@ -215,12 +226,14 @@ class Translator:
         elif name in symbols.OPERATORS:
             out.word(symbols.OPERATORS[name], at)
             inside = stream.argument() if stream.at_sign("{") else []
+            if symbols.OPERATORS[name] == "Cov" and inside and stream.at_sign("{"):
+                inside += [comma(inside[-1]), *stream.argument()]
             if inside and not is_bracketed(inside):
                 self._around("(", inside, ")", at, stream)
             else:
                 self.translate(inside)
         elif name in symbols.BIG_OPERATORS:
-            out.word(name, at)
+            out.word(symbols.BIG_OPERATORS[name], at)
             out.integrating |= name == "int"
             self._limits(stream)
             out.write(" ", stream.end)
@@ -254,7 +267,7 @@ class Translator:
                 grouped = out.ends_with(r"\d") and re.match(r"\d{3}(?![\d.])", stream.ahead())
                 out.write("" if grouped else " ", at)
             case "\\" | "cr" | "newline" | "linebreak":
-                stream.match(r"\*?(\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?")
+                stream.match(r"\*?( *\[\s*-?[\d.]+\s*[a-z]{2}\s*\])?")
                 out.write(ROW, at)
             case "intertext" | "shortintertext":
                 self._in_mode(False, on_own_row(stream.argument(), at), at, stream.end)
@@ -273,8 +286,6 @@ class Translator:
             case "binom" | "dbinom" | "tbinom":
                 self._around(" binom(", stream.argument(), ", ", at, stream)
                 self._around("", stream.argument(), ")", at, stream)
-            case "bigcup" | "bigcap" | "bigvee" | "bigwedge":
-                out.write(indexed_events(name, self._scripts(stream), stream), at)
             case "argmax" | "argmin":
                 out.write(" \\arg ", at)
             case "diagbox" | "backslashbox" | "slashbox":
@@ -344,12 +355,23 @@ class Translator:
             self.out.replace_end(decimal, f"{{{{{value.numerator}}}/{{{value.denominator}}}}}")
         elif name == "dot":
             self.out.write(" \\dot ", at)
+        elif re.fullmatch(r"\\?[a-zA-Z]+(_\w)?", digits) and self._is_in_arithmetic(stream):
+            self.translate(inside[:1] if "_" in digits else inside)
+            self.out.attach("bar" + "".join(digits.partition("_")[1:]), at)
         else:
             self.out.conjoin(at)
             simple = re.fullmatch(r"[a-zA-Z]", digits) and stream.at_sign("_")
             self._around("¬" if simple else "¬(", inside, "" if simple else ")", at, stream)
             if re.match(r"\s*(?!and\b|or\b)[a-zA-Z]", stream.ahead()):
                 self.out.conjoin(stream.end)
+
+    def _is_in_arithmetic(self, stream: Stream) -> bool:
+        """Whether a letter with a bar stands here for a mean, and not for a complement."""
+        following = re.sub(r"\A_(\w|\{[^{}]*\})", "", stream.upcoming()).lstrip()
+        is_compared = re.match(r"[-+=<>/]|\^\{?\d|\\(?:[lg]eq?|sim|approx)\b", following)
+        if self.out.in_event():
+            return bool(is_compared or self.out.ends_with(r"[<>] *=? *"))
+        return bool(is_compared or self.out.ends_with(r"[-+*/=\d] *|[A-Za-z{][(\[{] *|\w"))
 
     def _negation(self, inside: list[Token], at: int, stream: Stream) -> None:
         while spelling(inside) == "\\!":
@@ -361,6 +383,21 @@ class Translator:
         else:
             self._around("¬", inside, "", at, stream)
 
+    def _matrix(self, body: list[Token], at: int, stream: Stream) -> None:
+        """One row or one column is a vector."""
+        while body and not spelling(body[-1:]).strip("\\"):
+            body.pop()
+        breaks = {t[:2] for t in body} & {(SIGN, "&"), (MACRO, "\\")}
+        entries = [comma(t) if t[:2] in breaks else t for t in body]
+        if len(breaks) < 2:
+            self._around("⟨" * len(breaks), entries, "⟩" * len(breaks), at, stream)
+            return
+        ends = [n for n, token in enumerate(body) if token[:2] == (MACRO, "\\")]
+        for start, end in pairwise([-1, *ends, len(body)]):
+            opener = " matrix(⟨" if start < 0 else ", ⟨"
+            self._around(opener, entries[start + 1 : end], "⟩", at, stream)
+        self.out.write(")", stream.end - 1)
+
     def _environment(self, begin: Token, stream: Stream) -> None:
         name, at = begin.text.rstrip("*"), begin.origins[0]
         self._decoration(symbols.ENVIRONMENT_ARGUMENTS.get(name, ""), at, stream)
@@ -368,16 +405,12 @@ class Translator:
         if not self.maths:
             return
         body = stream.environment(begin.text)
-        breaks = {t.text for t in body if t[:2] in ((SIGN, "&"), (MACRO, "\\"))}
         bracketed = name == "array" and self.out.ends_with(r"[(\[⟨]\s*")
-        if (name in symbols.VECTOR_ENVIRONMENTS or bracketed) and len(breaks) == 1:
-            while not spelling(body[-1:]).strip("\\"):
-                body.pop()
-            entries = [comma(t) if t.kind != TEXT and t.text in breaks else t for t in body]
-            self._around("⟨", entries, "⟩", at, stream)
+        if name in symbols.VECTOR_ENVIRONMENTS or bracketed:
+            self._matrix(body, at, stream)
         elif name.endswith("cases") and not self.out.ends_with(r"[=≈∝]\s*[^=≈∝\n]*"):
             self.translate(body)  # a brace round a list of equations
-        elif name in symbols.VECTOR_ENVIRONMENTS or name.endswith("cases"):
-            self.out.write(" \\cases " if name.endswith("cases") else " \\matrix ", at)
+        elif name.endswith("cases") or name.lower() == "vmatrix":
+            self.out.write(" \\cases " if name.endswith("cases") else " \\determinant ", at)
         else:
             self.translate(body)

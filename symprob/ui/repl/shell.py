@@ -136,13 +136,13 @@ class Shell:
     def _continued(self, text: str) -> list[Answer]:
         """Check the chain with more steps, and show only those."""
         so_far = "check " + "\n".join(self._chain)
-        earlier = next(read_script(Source(so_far)))
+        earlier, *_ = read_typed(so_far, self.session.premises.names)
         done = len(earlier.relations) if isinstance(earlier, s.Chain) else 0
         session = self.session
         assumed = bool(self._changes) and [self._changes[-1].what.strip()] == self._chain
         if assumed:  # its first line looked like a fact, and must not be its own proof
             session, done = replace(session, premises=self._changes[-1].before), 0
-        first, *rest = session.run(read_script(Source(f"{so_far}\n{text}")))
+        first, *rest = session.run(read_typed(f"{so_far}\n{text}", session.premises.names))
         if not isinstance(first.result, Check):
             return self._console.show_all([first, *rest])
         if assumed:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from symprob import limits
-from symprob.errors import OutOfTime, SymprobError
+from symprob.errors import NotationError, OutOfTime, SymprobError
+from symprob.homework.submission import check_document
 from symprob.premises.declaring.files import Access
-from symprob.premises.resolving.usage import as_premise
+from symprob.premises.resolving.usage import as_premise, noting_usage
 from symprob.premises.store import Premises
-from symprob.results import Answer, Check, Notice, exit_status
+from symprob.results import PROVED, Answer, Check, Notice, exit_status
 from symprob.session import Session
-from symprob.submission import check_submission
 from symprob.syntax import statements as s
 from symprob.ui.blocks import Display, Tone
 from symprob.ui.html import to_html
 from symprob.ui.overview import roll_call
-from symprob.ui.typed import read_typed
+from symprob.ui.typed import read_typed, read_work
 
 SECONDS = 5.0  # for each pane
 DISPLAY = Display(lines=True, on_request="“Every digit”")
@@ -80,8 +81,30 @@ def _run(problem: str, session: Session) -> Iterator[Answer]:
 
 
 def _checked(work: str, premises: Premises) -> Iterator[Answer]:
-    session, own_premises = Session(premises, access=_NO_FILES), not premises.statements
-    yield from check_submission(read_typed(work, premises.names, prose=True), session, own_premises)
+    document, questions = read_work(work, premises.names)
+    answers = list(check_document(document, Session(premises, access=_NO_FILES)))
+    unread = (
+        NotationError(f"This was not checked: {what}.", span) for span, what in document.skipped
+    )
+    answers += (Answer(s.Malformed(error, False, span=error.span), error) for error in unread)
+    session = Session(premises, access=_NO_FILES)
+    if questions and not premises.statements:  # the work's own facts answer them
+        facts = list(filter(None, map(as_premise, document.statements)))
+        session.premises = noting_usage(premises, facts)
+        for fact in facts:
+            session.assume([fact])
+    pending = sorted(answers, key=_first_line, reverse=True)
+    for question in questions:
+        while pending and _first_line(pending[-1]) < (
+            question.span.place.line if question.span else 0
+        ):
+            yield pending.pop()
+        yield from session.run([question])
+    yield from reversed(pending)
+
+
+def _first_line(answer: Answer) -> float:
+    return answer.span.place.line if answer.span else math.inf
 
 
 def _shown(answers: Iterator[Answer], display: Display) -> list[Shown]:
@@ -112,10 +135,10 @@ def _spoils_problem(shown: Shown) -> bool:
 
 
 def _line(answer: Answer) -> int | None:
-    """The line to look at: that of the first wrong step, if there is one."""
+    """The line to look at: that of the first of the worst steps, unless all are right."""
     span = answer.span
-    if isinstance(check := answer.result, Check) and check.first_invalid:
-        span = check.steps[check.first_invalid - 1].span or span
+    if isinstance(check := answer.result, Check) and check.verdict not in PROVED:
+        span = next((step.span for step in check.steps if step.verdict == check.verdict), span)
     return span.place.line if span else None
 
 
@@ -125,6 +148,9 @@ def _card(shown: Shown) -> dict[str, Any]:
 
 def _status(answers: list[Answer]) -> Status:
     if worst := exit_status(answers):
+        verdicts = {a.result.verdict for a in answers if isinstance(a.result, Check)}
+        if worst == 3 and "assumes" in verdicts and "undecided" not in verdicts:
+            return Status("~ Right, if the problem gives what the work takes for granted.", "doubt")
         line = _line(next(answer for answer in answers if exit_status([answer]) == worst))
         where = f"line {line}" if line else "this work"
         return {

@@ -2,70 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import combinations, takewhile
+from collections.abc import Collection, Iterable, Iterator
+from itertools import combinations
 
 from symprob.errors import Inconsistent, SymprobError
+from symprob.homework.open_world import check_openly
+from symprob.homework.problems import Problem
 from symprob.premises.declaring.files import inlined
 from symprob.premises.graphs import Dag
 from symprob.premises.resolving.usage import as_premise, noting_usage
-from symprob.results import Answer, Check, Notice
+from symprob.readers.documents.document import Document, Formula, Role
+from symprob.results import PROVED, Answer, Check, Notice
 from symprob.session import Session
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.build import ONE, ZERO, add, numeral_value
+from symprob.syntax.build import ONE, ZERO, add
 
 
-def check_submission(
+def check_document(
+    document: Document, session: Session, asked: Collection[t.Node] = ()
+) -> Iterator[Answer]:
+    """Check each claim: by the session's premises where it answers their problem, else openly.
+
+    `asked` is what the problem's questions ask for.
+    """
+    closed: list[Formula] = []
+    if session.premises.statements:
+        problem = Problem(session.premises, asked)
+        exercises = problem.exercises_in(document.body)
+        closed = [f for each in exercises for f in each.formulas(own=True) if problem.covers(f)]
+    statements = [
+        each.as_script for each in closed if each.role is not Role.DENIED and not each.in_words
+    ]
+    claim = _Claims(session, statements)
+    own = set(map(id, closed))
+
+    def by_problem(formula: Formula) -> Iterable[Answer] | None:
+        if id(formula) not in own:
+            return None
+        if formula.role is Role.DENIED or formula.in_words:
+            return ()
+        answers = claim.check(formula.as_script)
+        is_claimed = (
+            formula.role not in (Role.SUPPOSED, Role.GOAL)
+            or len(getattr(formula.statement, "sides", ())) > 2
+        )
+        return answers if is_claimed else filter(_is_right, answers)
+
+    return check_openly(document, session, by_problem)
+
+
+def _is_right(answer: Answer) -> bool:
+    return isinstance(answer.result, Check) and answer.result.verdict in PROVED
+
+
+def check_script(
     statements: Iterable[s.Statement], session: Session, own_premises: bool
 ) -> Iterator[Answer]:
-    """Check each claim. Unless it has its `own_premises`, what the work assumes is a claim too."""
+    """Check a `.prob` file. Unless it has its `own_premises`, what it assumes is a claim too."""
     work = list(inlined(statements, session.access))
-    session.premises = noting_usage(session.premises, [as_premise(each) or each for each in work])
+    claims = _Claims(session, work)
     for statement in work:
         premise = as_premise(statement)
-        if (
-            own_premises
-            and isinstance(statement, s.Chain)
-            and (facts := _restated_givens(statement))
-        ):
-            yield _taken_as_given(statement, facts, session)
-        elif premise is None:
-            yield session.answer(statement, strict=False)
-        elif own_premises or _only_names(premise, session):
+        if own_premises and premise:
             yield from _assumed(premise, session)
+        elif own_premises:
+            yield from session.answer_or_take(statement, strict=False)
         else:
-            yield from _claimed(premise, session)
+            yield from claims.check(statement)
 
 
-def _restated_givens(chain: s.Chain) -> list[s.Statement]:
-    """The facts in `P(a) = 1/8 = 0.125` or `P(a) = P(b) = 1/2`, which show no working."""
-    terms = list(takewhile(lambda side: isinstance(side, t.Probability), chain.sides))
-    numerals = chain.sides[len(terms) :]
-    plain = numerals and all(numeral_value(side) is not None for side in numerals)
-    if (
-        chain.checked
-        or len(chain.sides) < 3
-        or not plain
-        or set(chain.relations[: len(terms)]) != {"="}
-    ):
-        return []
-    facts = (s.Chain((term, numerals[0]), ("=",), ("",), span=chain.span) for term in terms)
-    return [s.Given(fact, span=chain.span) for fact in facts]
+class _Claims:
+    """Work for which the problem supplies every premise."""
 
+    def __init__(self, session: Session, work: list[s.Statement]) -> None:
+        self.session = session
+        session.premises = noting_usage(
+            session.premises, [as_premise(each) or each for each in work]
+        )
 
-def _taken_as_given(chain: s.Chain, facts: list[s.Statement], session: Session) -> Answer:
-    """Judge the chain. If the premises so far leave its terms open, it states them."""
-    answer = session.answer(chain, strict=False)
-    if not isinstance(answer.result, Check):
-        return answer
-    steps = answer.result.steps[: len(facts)]
-    if any(step.verdict == "undecided" or step.counterexample for step in steps):
-        session.premises = noting_usage(session.premises, facts)
-        session.assume(facts)
-        if steps[-1].verdict != "undecided" or len(facts) > 1:
-            return session.answer(chain, strict=False)
-    return answer
+    def check(self, statement: s.Statement) -> Iterator[Answer]:
+        premise = as_premise(statement)
+        if premise is None:
+            yield self.session.answer(statement, strict=False)
+        elif _only_names(premise, self.session):
+            yield from _assumed(premise, self.session)
+        else:
+            yield from _claimed(premise, self.session)
 
 
 def _assumed(premise: s.Statement, session: Session) -> Iterator[Answer]:

@@ -1,0 +1,1 @@
+"""Checks homework, whose premises may be in the prose, in a figure or on the sheet."""

@@ -1,0 +1,146 @@
+"""Reasons why a step that fails for some distribution may yet be right for the author's."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from itertools import pairwise
+
+from symprob.syntax import tree as t
+from symprob.syntax.build import ONE, numeral_value
+from symprob.syntax.names import is_capital
+from symprob.syntax.subscripts import index_letters, subscript_of
+from symprob.syntax.terms import (
+    events_of,
+    key_of,
+    letters_in,
+    terms_in,
+    variables_of,
+)
+from symprob.syntax.walk import children, contains, find, walk
+
+
+def doubt_about_formulas(left: t.Node, right: t.Node) -> str | None:
+    """What the problem may say that would make two formulas in terms equal."""
+    terms = list(terms_in(left, right))
+    if own := next(
+        (term for term in terms if not isinstance(term, t.Probability | t.Moment)), None
+    ):
+        return f"nothing says what {own} is"
+    events = [event for term in terms for event in events_of(term)]
+    odd = (letters_in(left) ^ letters_in(right)) - {"alpha"}
+    if odd := odd - {str(event) for event in events if is_capital(str(event))}:
+        return f"nothing says what {min(odd)} is"
+    if has_other_figures(left, right):
+        return "nothing says where its figures come from"
+    mine, yours = variables_of(left), variables_of(right)
+    if mine - yours and yours - mine:
+        return f"nothing relates {min(mine - yours)} to {min(yours - mine)}"
+    if phrase := next((e for e in events if isinstance(e, t.Text) and e.text.count(" ") > 1), None):
+        return f"nothing says what {phrase} is" if mine != yours else None
+    if _is_equation(left, right) or _is_equation(right, left):
+        return "it may be an equation that the problem gives"
+    return None
+
+
+def has_other_figures(left: t.Node, right: t.Node) -> bool:
+    """Whether one side has a fraction that the other lacks, which then stands for some term."""
+    return any(figure.denominator > 1 for figure in _figures(left) ^ _figures(right))
+
+
+def _figures(side: t.Node) -> set[Fraction]:
+    """Its numerals outside terms and exponents."""
+    if isinstance(side, t.Probability | t.Moment | t.Index):
+        return set()
+    if (value := numeral_value(side)) is not None:
+        return {abs(value)}
+    parts = [side.base] if isinstance(side, t.Power) else children(side)
+    return {figure for part in parts for figure in _figures(part)}
+
+
+def _is_equation(one: t.Node, other: t.Node) -> bool:
+    """Whether it reads as a fact about one problem, and not as a rule for all."""
+    if not isinstance(one, t.Probability | t.Moment):
+        return False
+    if isinstance(other, type(one)):
+        return not is_rearranged(one, other)
+    return key_of(one) in map(key_of, terms_in(other)) and len({*map(key_of, terms_in(other))}) == 1
+
+
+def is_rearranged(one: t.Node, other: t.Node) -> bool:
+    """Whether two terms have the same variables in other places, as P(a | b) and P(b | a) do."""
+    if not isinstance(one, t.Probability) or not isinstance(other, t.Probability):
+        return False
+    asked = [variables_of(t.Probability(term.query)) for term in (one, other)]
+    return variables_of(one) == variables_of(other) and asked[0] != asked[1]
+
+
+def sums_over_conditions(formula: t.Node, value: t.Node) -> bool:
+    """Whether it is `P(a | b) + P(a | ~b) = 1`, which no problem would give."""
+    if value != ONE or not isinstance(formula, t.Add):
+        return False
+    terms = [term for term in formula.terms if isinstance(term, t.Probability) and term.given]
+    return (
+        len(terms) == len(formula.terms)
+        and len({key_of(t.Probability(x.given)) for x in terms}) > 1
+    )
+
+
+def stray_letter(left: t.Node, right: t.Node) -> str | None:
+    """Why the right side depends on a letter that the left lacks, if a sum or integral misses it."""
+    free = _value_letters(left)
+    for binder in find(t.Binder, right):
+        indices = {str(index.name) for index in binder.indices}
+        stray = set(index_letters(binder)) & set(index_letters(right)) - free - letters_in(right)
+        if stray and not isinstance(binder, t.Limit) and not contains(binder, t.Dots):
+            letter = min(stray)
+            bases = {
+                (sub.base, str(sub.index)) for sub in map(subscript_of, walk(left, right)) if sub
+            }
+            is_unused = indices.isdisjoint(
+                {*index_letters(binder.body), *map(str, find(t.Name, binder.body))}
+            )
+            if is_unused or any(
+                (base, index) in bases for base, own in bases if own == letter for index in indices
+            ):
+                return f"the sum is over {min(indices)}, but its term has {letter}, which the left side lacks"
+    variables = {name.name.lower() for name in find(t.Name, left) if is_capital(name.name)}
+    for integral in find(t.Integral, right):
+        stray = (_value_letters(integral) & variables) - free - _bound(right)
+        if stray and str(integral.variable) in free and isinstance(left, t.Moment):
+            return f"the integral is over {integral.variable}, which the left side fixes, and not over {min(stray)}"
+    return None
+
+
+def _bound(side: t.Node) -> set[str]:
+    integrated = (integral.variable for integral in find(t.Integral, side))
+    return {str(name) for name in (*integrated, *(index.name for index in find(t.Index, side)))}
+
+
+def _value_letters(side: t.Node) -> set[str]:
+    return {*index_letters(side), *(name.name for name in find(t.Name, side))} - _bound(side)
+
+
+def doubt_about_numbers(left: t.Node, right: t.Node) -> str | None:
+    for node in find(t.Product, left, right):
+        for one, other in pairwise(node.factors):
+            if (
+                isinstance(one, t.Number)
+                and isinstance(other, t.Number)
+                and one.span
+                and other.span
+            ):
+                if one.span.passage.text[one.span.start : other.span.end].split() == [
+                    one.text,
+                    other.text,
+                ]:
+                    return f"nothing stands between {one} and {other}"
+    return None
+
+
+def doubt_about_letters(left: t.Node, right: t.Node) -> str | None:
+    """What the problem may say that would make two formulas in letters equal."""
+    if odd := letters_in(left) ^ letters_in(right):
+        return f"nothing says what {min(odd)} is"
+    if any(integral.lower is None for integral in find(t.Integral, left, right)):
+        return "an integral has no limits"
+    return None

@@ -1,0 +1,303 @@
+"""Proposes what a step may take for granted: independences, a network, cases or a domain.
+
+A proposal is read off the step's shape. It counts only if the checker then proves the step.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations, product
+
+from symprob.syntax import statements as s
+from symprob.syntax import tree as t
+from symprob.syntax.build import ZERO, negate, numeral_value
+from symprob.syntax.names import capitalised, is_capital
+from symprob.syntax.subscripts import subscript_of
+from symprob.syntax.terms import event_key, events_of, key_of, subjects, terms_in
+from symprob.syntax.walk import contains, find, rewrite, walk
+
+Proposal = tuple[s.Statement, ...]
+
+
+def proposals(
+    left: t.Node, right: t.Node, mentioned: Collection[Hashable], factorises: bool
+) -> Iterator[Proposal]:
+    """The least demanding first.
+
+    `mentioned` has each pair of events in a term of the exercise. Unless the step `factorises`,
+    it fails even if all its variables are independent.
+    """
+    terms = [list(dict.fromkeys(find(t.Probability, side))) for side in (left, right)]
+    own = [
+        [term for term in side if key_of(term) not in set(map(key_of, other))]
+        for side, other in (terms, terms[::-1])
+    ]
+    dropped = tuple(_dropped_conditions(*own))
+    independences = [
+        dropped,
+        tuple(_factorised(*own)),
+        *map(_network, sorted(own, key=len, reverse=True)),
+    ]
+    independences.append(_all_independent(left, right))
+    domains, cases = tuple(_domains(left, right)), list(_cases(left, right, own))
+    ways: list[Proposal] = [
+        *independences * factorises,
+        domains,
+        *cases,
+        *_implications(own, mentioned),
+    ]
+    ways += (domains + each for each in independences if domains and each)
+    ways += (each + dropped for each in cases[-1:] if dropped)
+    yield from filter(None, dict.fromkeys(ways))
+
+
+# Independences
+
+
+def _variable(event: t.Node) -> t.Nodes:
+    """The variables of an event, as an independence names them."""
+    if isinstance(event, t.Dots):
+        return (event,)
+    if isinstance(event, t.Binder) and isinstance(span := event.indices[0].domain, t.Range):
+        bases = [sub.base for sub in map(subscript_of, subjects(event)) if sub]
+        return tuple(t.Subscript(base, span.first, span.last) for base in bases)
+
+    def capital(node: t.Node) -> t.Node:
+        if isinstance(node, t.Subscript):
+            return t.Subscript(capitalised(node.base), node.index, node.last)
+        return t.Name(capitalised(node.name)) if isinstance(node, t.Name) else node
+
+    return tuple(map(capital, subjects(event)))
+
+
+def _variables(events: Iterable[t.Node]) -> t.Nodes:
+    names = [name for event in events for name in _variable(event)]
+    return tuple(n for at, n in enumerate(names) if n not in names[:at] or n == t.Dots())
+
+
+def _independent(groups: Iterable[t.Nodes], given: t.Nodes) -> s.Statement:
+    return s.Assume(s.Independence(tuple(groups), given))
+
+
+def _dropped_conditions(*sides: list[t.Probability]) -> Iterator[s.Statement]:
+    """`P(a | b, c)` for `P(a | c)` takes A _|_ B | C."""
+    found: dict[s.Statement, None] = {}
+    for one, other in product(*sides):
+        if _variables(one.query) == _variables(other.query):
+            short, long = sorted((_variables(one.given), _variables(other.given)), key=len)
+            gone = tuple(name for name in long if name not in short)
+            if gone and set(short) <= set(long) and t.Dots() not in (gone[0], gone[-1]):
+                found[_independent((_variables(one.query), gone), short)] = None
+    return iter(found)
+
+
+def _factorised(*sides: list[t.Probability]) -> Iterator[s.Statement]:
+    """`P(a, b | c)` for `P(a | c) P(b | c)` takes A _|_ B | C."""
+    found: dict[s.Statement, None] = {}
+    for joints, factors in (sides, sides[::-1]):
+        for joint in joints:
+            asked, given = _variables(joint.query), _variables(joint.given)
+            alike = (_variables(f.query) for f in factors if set(_variables(f.given)) == set(given))
+            groups = [group for group in dict.fromkeys(alike) if set(group) < set(asked)]
+            if len(groups) > 1 and sum(map(len, groups)) == len(asked):
+                found[_independent(groups, given)] = None
+            elif groups[:1] or (
+                contains(joint, (t.Dots, t.Binder, t.Subscript)) and len(asked) > 0
+            ):
+                found[_mutual(asked, given)] = None
+    return iter(found)
+
+
+def _mutual(names: t.Nodes, given: t.Nodes = ()) -> s.Statement:
+    match names:
+        case (t.Subscript(base, first, t.Node() as last),):
+            names = (_indexed(base, first), t.Dots(), _indexed(base, last))
+    return _independent(((name,) for name in names), given)
+
+
+def _indexed(base: str, index: t.Node) -> t.Node:
+    is_plain = isinstance(index, t.Name | t.Number)
+    return t.Name(f"{base}_{index}") if is_plain else t.Subscript(base, index)
+
+
+def _network(terms: list[t.Probability]) -> Proposal:
+    """The graph in which each term is a node's table."""
+    parents: dict[t.Node, t.Nodes] = {}
+    for term in terms:
+        for name in _variables(term.query):
+            parents.setdefault(name, _variables(term.given))
+    nodes = tuple(dict.fromkeys(n for child, above in parents.items() for n in (*above, child)))
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError:
+        return ()
+    arrows = tuple((parent, child) for child, above in parents.items() for parent in above)
+    is_plain = not any(node == t.Dots() or getattr(node, "last", None) for node in nodes)
+    return (s.Network(nodes, arrows),) if is_plain and arrows and len(nodes) > 2 else ()
+
+
+def _all_independent(*sides: t.Node) -> Proposal:
+    """No independence proves a step that this does not."""
+    names = _variables(
+        part
+        for term in terms_in(*sides)
+        for part in events_of(term) or filter(_is_random, subjects(term))
+    )
+    ends = [index.domain for index in find(t.Index, *sides) if isinstance(index.domain, t.Range)]
+    bases = {sub.base for sub in map(subscript_of, names) if sub}
+    if (
+        ends
+        and ends[0].last
+        and len(bases) == 1
+        and all(map(subscript_of, set(names) - {t.Dots()}))
+    ):
+        return (_mutual((t.Subscript(bases.pop(), ends[0].first, ends[0].last),)),)
+    return (_mutual(names),) if len(names) > 1 else ()
+
+
+def _is_random(name: t.Node) -> bool:
+    return is_capital(str(name)) or str(name)[0] in "xyz"
+
+
+# Cases
+
+
+def _domains(*sides: t.Node) -> Iterator[s.Statement]:
+    """A variable takes just the values that the step lists, or is a count."""
+    listed: dict[t.Node, list[t.Node]] = defaultdict(list)
+    ordered = set()
+    counters = {i.name: i.domain for i in find(t.Index, *sides) if isinstance(i.domain, t.Range)}
+    for each in find(t.Comparison, *sides):
+        name, value = each.operands[0], each.operands[-1]
+        if each.relations != ("=",):
+            ordered |= set(_variable(each))
+        elif isinstance(name, t.Name) and value in counters:
+            listed[_variable(name)[0]] = [counters[value]]
+        elif isinstance(name, t.Name) and (numeral_value(value) is not None or len(str(value)) > 1):
+            values = listed[_variable(name)[0]]
+            values += [value] * (value not in values)
+    for name, values in listed.items():
+        if isinstance(values[0], t.Range):
+            yield s.Var((name,), values[0])
+        elif name in ordered:
+            least = min((v for v in values if numeral_value(v) is not None), key=str, default=ZERO)
+            yield s.Var((name,), t.Range(least if least == t.Number(1) else ZERO, None))
+        elif len(values) > 1 and not any(str(v).lower() in ("true", "false") for v in values):
+            yield s.Var((name,), t.Values(tuple(values)))
+
+
+def _cases(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> Iterator[Proposal]:
+    """Events that stand in the same place in the terms of a sum exclude each other."""
+    families = _families(left, right, own)
+    terms = find(t.Probability, left, right)
+    # A need may not make a term 0, but for the overlap that the author then leaves out.
+    kept = [
+        term for term in terms if term in find(t.Probability, right) or term.given or term is left
+    ]
+    families = [
+        family
+        for family in families
+        if all(
+            len(set(map(event_key, family)) & set(map(event_key, events_of(term)))) < 2
+            for term in kept
+        )
+    ]
+    unions = [set(map(event_key, union.operands)) for union in find(t.Or, left, right)]
+    if families:
+        yield tuple(s.Exclusive(family) for family in families)
+        yield tuple(
+            s.Exclusive(family, set(map(event_key, family)) not in unions) for family in families
+        )
+
+
+def _families(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> list[t.Nodes]:
+    pairs: list[Iterable[t.Node]] = [union.operands for union in find(t.Or, left, right)]
+    sums = [[find(t.Probability, part) for part in each.terms] for each in find(t.Add, left, right)]
+    if any(isinstance(node, t.Negative) for node in walk(left, right)):
+        sums.append(own)  # `P(heads) = 1 - P(tails)`
+    for one, other in (pair for parts in sums for pair in combinations(parts, 2)):
+        events = [
+            {event_key(e): e for term in part for e in events_of(term)} for part in (one, other)
+        ]
+        odd = [[e for key, e in a.items() if key not in b] for a, b in (events, events[::-1])]
+        if len(odd[0]) == len(odd[1]) == 1 and _variable(odd[0][0]) != _variable(odd[1][0]):
+            pairs.append((odd[0][0], odd[1][0]))
+    families: list[dict[Hashable, t.Node]] = []
+    for members in ({event_key(event): event for event in pair} for pair in pairs):
+        touched = [family for family in families if family.keys() & members]
+        families = [family for family in families if family not in touched]
+        families.append({key: event for each in (*touched, members) for key, event in each.items()})
+    return [tuple(family.values()) for family in families] + list(_indexed_families(left, right))
+
+
+def _indexed_families(*sides: t.Node) -> Iterator[t.Nodes]:
+    """`B_1, ..., B_n`, for a sum over B_i."""
+    found = {}
+    for total in find(t.Sum, *sides):
+        for index in (index for index in total.indices if isinstance(index.domain, t.Range)):
+            events = (
+                event for term in find(t.Probability, total.body) for event in events_of(term)
+            )
+            for sub in filter(None, map(subscript_of, events)):
+                ends = [end for end in (index.domain.first, index.domain.last) if end]  # type: ignore[union-attr]
+                if sub.index == index.name and len(ends) == 2:
+                    found[sub.base] = (
+                        _indexed(sub.base, ends[0]),
+                        t.Dots(),
+                        _indexed(sub.base, ends[1]),
+                    )
+    return iter(found.values())
+
+
+def _implications(
+    own: list[list[t.Probability]], mentioned: Collection[Hashable]
+) -> Iterator[Proposal]:
+    """`P(a)` for `P(a, b)` takes a to imply b, unless the author speaks of a without b."""
+    for short, long in (own, own[::-1]):
+        lone = {
+            event_key(e): e for term in short or long if len(term.query) == 1 for e in term.query
+        }
+        for term in long:
+            for cause, effect in (
+                (a, b) for a in events_of(term) for b in events_of(term) if a is not b
+            ):
+                without = frozenset(map(event_key, (cause, negate(effect))))
+                is_plain = all(
+                    isinstance(e, t.Name | t.Text | t.Comparison) for e in (cause, effect)
+                )
+                is_reversed = (
+                    cause in term.query and effect in term.given and len(long) == len(short) == 1
+                )
+                if (
+                    event_key(cause) in lone
+                    and is_plain
+                    and without not in mentioned
+                    and not is_reversed
+                ):
+                    yield (s.Exclusive((cause, negate(effect))),)
+
+
+def pairs_in(terms: Iterable[t.Probability]) -> set[Hashable]:
+    """Each two events that some term has together."""
+    keys = (map(event_key, events_of(term)[:8]) for term in terms)
+    return {frozenset(pair) for events in keys for pair in combinations(events, 2)}
+
+
+def over_all_values(side: t.Node, domains: Iterable[s.Var]) -> t.Node:
+    """The side with each sum over the whole of one of these domains written as `sum_k`."""
+    whole = {(str(each.names[0]).lower(), each.domain) for each in domains}
+
+    def widened(node: t.Node) -> t.Node | None:
+        if not isinstance(node, t.Sum) or len(node.indices) > 1:
+            return None
+        index = node.indices[0]
+        owners = (
+            c.operands[0] for c in find(t.Comparison, node.body) if c.operands[1:] == (index.name,)
+        )
+        if not any((str(owner).lower(), index.domain) in whole for owner in owners):
+            return None
+        return t.Sum((t.Index(index.name),), rewrite(node.body, widened), span=node.span)
+
+    return rewrite(side, widened)

@@ -1,0 +1,267 @@
+"""Settles what an exercise's names stand for, where no problem says: events, letters, functions."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from symprob.errors import SymprobError
+from symprob.premises.resolving.usage import means_and
+from symprob.syntax import statements as s
+from symprob.syntax import tree as t
+from symprob.syntax.build import ONE, conjunction, conjuncts, factors_of, negate, numeral_value
+from symprob.syntax.loose_subscripts import with_indices, with_subscripts
+from symprob.syntax.matrices import multiplied_out
+from symprob.syntax.names import GREEK, capitalised, is_capital, words_of
+from symprob.syntax.products import Piece, shaped
+from symprob.syntax.subscripts import index_letters
+from symprob.syntax.terms import CONSTANTS, events_of, subjects
+from symprob.syntax.walk import contains, find, map_children, walk
+
+OUTCOME = t.Name("Outcome")  # the variable of `P(2)`
+_LETTER = r"[A-Za-z](?:_?\d+|_[a-z])?'?"
+_RUN = re.compile(rf"(?P<letters>[A-Za-z]{{1,2}})(?P<last>{_LETTER})")
+_USUAL_FUNCTIONS = {"f", "g", "h", "phi", "psi"}
+_LONG_NAME = 7  # letters, in which one that is left out is a slip of the finger
+_SURE = ("Omega", "Ω", "∅")
+
+
+class Notation:
+    """The way that one exercise writes. `known` names have a meaning from its premises."""
+
+    def __init__(self, chains: Iterable[s.Chain], known: Iterable[str]) -> None:
+        sides = [side for chain in chains for side in chain.sides]
+        self.known = set(known)
+        applications = [pair for side in sides for pair in _applications(side)]
+        self.functions = {name.name for name, inside in applications if _is_argument(inside)}
+        applied = {id(name) for name, _ in applications}
+        self.letters = {name.name for name in find(t.Name, *sides) if id(name) not in applied}
+        self.functions -= self.letters - _USUAL_FUNCTIONS
+        events = (event for term in find(t.Probability, *sides) for event in events_of(term))
+        self.events = Counter(str(name) for event in events for name in subjects(event))
+        self.lookalikes = dict(_lookalikes(self.events))
+        self.misspelt = dict(_misspellings(self.events))
+
+    def settled(self, chain: s.Chain) -> s.Chain:
+        chain = with_subscripts(with_indices(chain), ())
+        return replace(chain, sides=tuple(map(self._side, chain.sides)))
+
+    def _side(self, side: t.Node) -> t.Node:
+        try:
+            side = _as_vector(multiplied_out(side))
+            return replace(self.quantity(side), span=side.span)
+        except SymprobError as error:
+            return t.Unreadable(error.at(side.span), span=side.span)
+
+    # Outside P( )
+
+    def quantity(self, node: t.Node, random: bool = False) -> t.Node:
+        match node:
+            case t.Probability(query, given):
+                if sum(numeral_value(event) is not None for event in query) > 1:  # one outcome
+                    query = (t.Text(", ".join(map(str, query))),)
+                return replace(node, query=self.listed(query), given=self.listed(given))
+            case t.Moment(_, arguments, given):
+                inside = tuple(self.quantity(each, random=True) for each in arguments)
+                return replace(node, arguments=inside, given=self.listed(given))
+            case t.Name(name) if letters := self.run_of_letters(name, random):
+                return t.Product(letters, span=node.span)
+            case t.Power(t.Name(name), exponent) if letters := self.run_of_letters(name, random):
+                last = t.Power(letters[-1], self.quantity(exponent, random))
+                return t.Product((*letters[:-1], last), span=node.span)
+            case t.Product(factors):
+                applied = self.applied(factors)
+                parts = [p for each in applied for p in factors_of(self.quantity(each, random))]
+                return t.Product(tuple(parts), span=node.span) if parts[1:] else parts[0]
+            case t.Ambiguous(joints, factors) if len(self.applied(factors)) < len(factors):
+                return self.quantity(_with_functions(self, joints, factors), random)
+            case t.Index():
+                return replace(node, domain=node.domain and self.quantity(node.domain))
+            case t.Integral(variable, _, _, body):
+                used = {name.name for name in find(t.Name, body)}
+                if str(variable) not in used and str(variable).lower() in used:  # `c dC`
+                    variable = t.Name(str(variable).lower())
+                settled = map_children(node, lambda child: self.quantity(child, random))
+                return replace(settled, variable=variable)
+            case t.Sum((t.Index(t.Name() as counter, None),), body) | t.Prod(
+                (t.Index(t.Name() as counter, None),), body
+            ) if counter.name in index_letters(body) and not contains(body, t.Probability):
+                index = t.Index(counter, t.Range(ONE, t.Name("n" if counter.name != "n" else "N")))
+                return replace(node, indices=(index,), body=self.quantity(body, random))
+            case t.Subscript() | t.Unreadable():
+                return node
+            case t.Vector(entries):
+                return replace(node, entries=tuple(map(self.quantity, entries)))
+            case t.Call(function) if function.isupper():  # its arguments are actions and outcomes
+                return node
+        return map_children(node, lambda child: self.quantity(child, random))
+
+    def applied(self, factors: t.Nodes) -> list[t.Node]:
+        """The factors, with each function and the bracket after it as one."""
+        result: list[t.Node] = []
+        for factor in factors:
+            bracket = factor.base if isinstance(factor, t.Power) else factor
+            name = result[-1] if result else None
+            if name and _is_applied(name, bracket) and self.is_function(name, bracket):
+                arguments = bracket.operands if isinstance(bracket, t.And) else (bracket,)
+                call = t.Call(str(name), arguments, span=name.span)
+                result[-1] = call if bracket is factor else replace(factor, base=call)
+            else:
+                result.append(factor)
+        return result
+
+    def is_function(self, name: t.Node, bracket: t.Node) -> bool:
+        listed = isinstance(bracket, t.And) and numeral_value(bracket.operands[0]) is None
+        if isinstance(bracket, t.And) and not listed and str(name) == "alpha":
+            return False
+        is_plain = _is_argument(bracket) and not isinstance(bracket, t.Number)
+        return listed or is_plain or str(name) in self.functions or not isinstance(name, t.Name)
+
+    def run_of_letters(self, name: str, random: bool) -> t.Nodes:
+        """`np` or `aX_i` as a product. Capitals alone, as in `SE`, are a name outside a mean."""
+        run = _RUN.fullmatch(name)
+        if not run or name in self.known or name.partition("_")[0] in GREEK | CONSTANTS:
+            return ()
+        letters = [*run["letters"], run["last"]]
+        alone = sum(letter in self.letters for letter in letters)
+        is_acronym = name[:2].isupper() and not random and alone < len(letters)
+        is_word = name[0].isupper() and name[1].islower() and alone < len(letters)
+        if is_acronym or is_word or (len(letters) > 2 and alone < 2):
+            return ()
+        return tuple(map(t.Name, letters))
+
+    # Inside P( )
+
+    def listed(self, events: t.Nodes) -> t.Nodes:
+        return conjuncts(map(self.event, events))
+
+    def event(self, node: t.Node) -> t.Node:
+        match node:
+            case t.Name(name):
+                return self.named(name, node)
+            case t.Not(t.Name(name), caret) if caret and isinstance(
+                run := self.named(name, node), t.And
+            ):
+                return conjunction([*run.operands[:-1], negate(run.operands[-1])])  # `AB^c`
+            case t.Negative(operand) if numeral_value(node) is None:
+                return negate(self.event(operand))
+            case t.Not(operand, caret) if means_and(node, caret in self.events):
+                return conjunction([self.event(operand), t.Name(caret)])
+            case t.Not(operand):
+                return negate(self.event(operand))
+            case t.And() | t.Or():
+                return map_children(node, self.event)
+            case t.Union() | t.Intersection():
+                return replace(node, body=self.event(node.body))
+            case t.Comparison((t.Name(name), t.Name(value)), ("=",)) if name == value:
+                return replace(node, operands=(t.Name(capitalised(name)), t.Name(value)))
+            case t.Comparison((first, *rest)) if not _is_phrase(first):
+                is_value = node.relations in (("=",), ("!=",)) and words_of(rest[0]) is not None
+                return node if is_value else map_children(node, self.operand)
+            case t.Product(factors) if all(map(self.is_event, factors)):
+                return conjunction(map(self.event, factors))
+            case t.Add((first, t.Negative(other))) if self.is_event(first) and self.is_event(other):
+                return conjunction([self.event(first), negate(self.event(other))])
+            case t.Text() | t.Subscript() | t.Dots() | t.Member(_, t.Values() | t.Interval()):
+                return node
+            case _ if numeral_value(node) is not None:
+                return t.Comparison((OUTCOME, node), ("=",), span=node.span)
+        if contains(node, t.Probability):
+            return node
+        typed = node.span.passage.text[node.span.start : node.span.end] if node.span else str(node)
+        return t.Text(" ".join(typed.split()), span=node.span)
+
+    def operand(self, node: t.Node) -> t.Node:
+        return node if isinstance(node, t.Name) else self.quantity(node, random=True)
+
+    def named(self, name: str, node: t.Node) -> t.Node:
+        if name == "-" or (name.endswith("-") and name not in self.known):
+            return t.Not(t.Name(name[:-1] or "+", span=node.span), span=node.span)
+        if len(name) > 1 and name.endswith("+"):
+            return t.Name(name[:-1], span=node.span)
+        letters = re.findall(_LETTER, name)
+        is_run = "".join(letters) == name and 1 < len(letters) == len(set(letters))
+        if is_run and name not in self.known and all(map(self.is_lettered_event, letters)):
+            return t.And(tuple(t.Name(each, span=node.span) for each in letters), span=node.span)
+        if name in self.lookalikes:
+            return t.Text(self.lookalikes[name], span=node.span)
+        return t.Name(self.misspelt.get(name, name), span=node.span)
+
+    def is_lettered_event(self, letter: str) -> bool:
+        stem = letter.rstrip("'")
+        return stem in self.events or ("_" in stem and is_capital(stem))
+
+    def is_event(self, node: t.Node) -> bool:
+        """Whether it is an event by itself, and not one word of a phrase."""
+        if isinstance(node, t.Name):
+            is_letter = re.fullmatch(_LETTER, node.name) is not None
+            return is_letter or node.name in _SURE or node.name in self.known
+        return isinstance(node, t.Not | t.Or | t.And | t.Subscript | t.Union | t.Intersection)
+
+
+def _is_phrase(subject: t.Node) -> bool:
+    """Whether what is compared is described in words, as in `P(number of heads > 2)`."""
+    return len((words_of(subject) or "").split()) > 1 and len(str(subject)) > 7
+
+
+def _as_vector(side: t.Node) -> t.Node:
+    """`(0.6, 0.4)` and `[0.6, 0.4]`, as a whole side."""
+    return t.Vector(side.operands, span=side.span) if isinstance(side, t.And) else side
+
+
+def _applications(side: t.Node) -> Iterator[tuple[t.Name, t.Node]]:
+    for node in walk(side):
+        if isinstance(node, t.Product | t.Ambiguous):
+            for name, factor in pairwise(node.factors):
+                bracket = factor.base if isinstance(factor, t.Power) else factor
+                if isinstance(name, t.Name) and _is_applied(name, bracket):
+                    yield name, bracket
+
+
+def _is_applied(name: t.Node, bracket: t.Node) -> bool:
+    """Whether a round bracket follows the name with nothing between."""
+    if not isinstance(name, t.Name | t.Subscript | t.Not) or not name.span or not bracket.span:
+        return False
+    text = bracket.span.passage.text
+    return name.span.end == bracket.span.start and text[bracket.span.start] in "(⟨"
+
+
+def _is_argument(inside: t.Node) -> bool:
+    """Whether no factor would be put in brackets like this. A sum or a fraction might be."""
+    if isinstance(inside, t.Negative):
+        inside = inside.operand
+    return isinstance(inside, t.Name | t.Subscript | t.Comparison | t.And | t.Call | t.Number)
+
+
+def _lookalikes(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """`Bb` beside `BB` is another event, so it gets a name that differs in more than case."""
+    seen: dict[str, dict[str, None]] = defaultdict(dict)
+    for name in (name for name in names if len(name) <= 3 and name.isalpha()):
+        others = seen[name.lower()]
+        others[name[1:]] = None
+        if place := list(others).index(name[1:]):
+            yield name, f"{name} #{place + 1}"
+
+
+def _misspellings(names: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Each long name that lacks one letter of another name, with that name."""
+    long = [name for name in names if len(name) >= _LONG_NAME and name.isalpha()]
+    for name in long:
+        for at in range(1, len(name) - 1):
+            if (short := name[:at] + name[at + 1 :]) in names:
+                yield short, name
+
+
+def _with_functions(notation: Notation, joints: tuple[str, ...], factors: t.Nodes) -> t.Node:
+    """`x / g(y)` has one reading once g is known to be a function."""
+    pieces: list[Piece] = []
+    for joint, factor in zip(joints, factors, strict=True):
+        last = pieces[-1].factor if pieces and not joint else None
+        if isinstance(last, t.Node) and len(joined := notation.applied((last, factor))) == 1:
+            pieces[-1] = pieces[-1]._replace(factor=joined[0])
+        else:
+            pieces.append(Piece(joint, factor))
+    return shaped(pieces)

@@ -1,0 +1,219 @@
+"""Other things that an author may have meant by a step, tried when it fails as it was parsed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from symprob.homework.figures import is_numeric, value_of
+from symprob.syntax import tree as t
+from symprob.syntax.build import add, factors_of, number, numeral_value, product
+from symprob.syntax.keywords import ARITHMETIC, DECISION_FUNCTIONS, FUNCTIONS
+from symprob.syntax.names import capitalised, fold, is_capital, lower_case
+from symprob.syntax.subscripts import index_letters
+from symprob.syntax.terms import event_key, events_of, has_terms, subjects
+from symprob.syntax.walk import children, contains, find, rewrite
+
+Reading = tuple[t.Node, str, t.Node]
+Change = Callable[[t.Node], t.Node | None]
+_ALPHA = t.Name("alpha")
+_NO_FACTORS = ARITHMETIC | FUNCTIONS | DECISION_FUNCTIONS
+_HUNDRED = t.Number(Fraction(100))
+
+
+def other_readings(
+    left: t.Node, right: t.Node, relation: str, is_scaled: bool
+) -> Iterator[Reading]:
+    """`is_scaled` if alpha has stood in the chain, where it is often left out later."""
+    changes = [_as_product, _long_sum, _as_density(left, right), _by_initials(left, right)]
+    if not has_terms(left) and not has_terms(right):
+        changes += [_exclaimed, _scientific, _mixed_number, _all_below]
+    if is_numeric(left) and is_numeric(right):
+        changes += [_in_base(2), _in_base(10)]
+    for change in changes:
+        sides = rewrite(left, change), rewrite(right, change)
+        for reading in dict.fromkeys([sides, (left, sides[1]), (sides[0], right)]):
+            if reading != (left, right):
+                yield reading[0], relation, reading[1]
+    for before, after in (
+        *_as_percentages(left, right),
+        *_running_total(left, right),
+        *_in_one_case(left, right),
+    ):
+        yield before, relation, after
+    if is_scaled and all(
+        contains(side, t.Vector) and not has_terms(side) for side in (left, right)
+    ):
+        yield _normalised(left), relation, _normalised(right)
+
+
+def _normalised(vector: t.Node) -> t.Node:
+    return vector if _ALPHA in find(t.Name, vector) else t.Product((_ALPHA, vector))
+
+
+def _as_product(node: t.Node) -> t.Node | None:
+    """`n(p)` is n times p."""
+    if isinstance(node, t.Call) and node.function not in _NO_FACTORS and len(node.arguments) == 1:
+        return (
+            None
+            if node.given
+            else t.Product((t.Name(node.function), rewrite(node.arguments[0], _as_product)))
+        )
+    return None
+
+
+def _long_sum(node: t.Node) -> t.Node | None:
+    """A sum that was meant to cover the terms after it, which have its index."""
+    for at, term in enumerate(node.terms if isinstance(node, t.Add) else ()):
+        *scale, total = factors_of(term)
+        later = children(node)[at + 1 :]
+        if (
+            isinstance(total, t.Sum)
+            and total.indices
+            and later
+            and str(total.indices[0].name) in index_letters(*later)
+        ):
+            longer = replace(total, body=t.Add((total.body, *later)))
+            return add([*children(node)[:at], product([*scale, longer])])
+    return None
+
+
+def _as_density(*sides: t.Node) -> Change:
+    """Under an integral, `f(x)` and `p(x)` are the density of X."""
+    named = {name.name for name in find(t.Name, *sides)}
+    has_integral = any(contains(side, t.Integral) for side in sides)
+
+    def change(node: t.Node) -> t.Node | None:
+        match node:
+            case t.Call("f", points, ()) | t.Probability(points, ()) if has_integral:
+                variables = tuple(t.Name(str(point).upper()) for point in points)
+                is_named = all(isinstance(p, t.Name) and p.name.islower() for p in points)
+                if is_named and any(str(v) in named or str(v).lower() in named for v in variables):
+                    return t.Call("pdf", variables + points)
+        return None
+
+    return change
+
+
+def _by_initials(*sides: t.Node) -> Change:
+    """`s` beside `Sprinkler` is short for it."""
+    events = [event for term in find(t.Probability, *sides) for event in events_of(term)]
+    words = {name for event in events for name in map(str, subjects(event)) if len(name) > 3}
+    short: dict[str, list[str]] = defaultdict(list)
+    for word in sorted(words):
+        for initials in {word[0], word[0] + "".join(filter(str.isupper, word[1:]))}:
+            short[initials.lower()].append(word)
+
+    def spelt_out(node: t.Node) -> t.Node | None:
+        if isinstance(node, t.Name) and len(full := short.get(node.name.lower(), [])) == 1:
+            return t.Name(capitalised(full[0]) if is_capital(node.name) else lower_case(full[0]))
+        return None
+
+    return lambda node: (
+        rewrite(node, spelt_out) if short and isinstance(node, t.Probability) else None
+    )
+
+
+def _typed(node: t.Node) -> str:
+    return node.span.passage.text[node.span.start : node.span.end] if node.span else ""
+
+
+def _exclaimed(node: t.Node) -> t.Node | None:
+    """`3/7!` at the end of a sentence."""
+    if isinstance(node, t.Call) and node.function == "factorial" and node.span:
+        is_last = not node.span.passage.text[node.span.end :].strip()
+        return node.arguments[0] if is_last else None
+    return None
+
+
+def _scientific(node: t.Node) -> t.Node | None:
+    """`5.9 e^{-23}`, as a calculator shows it."""
+    if isinstance(node, t.Power) and node.base == t.Name("e") and numeral_value(node.exponent):
+        return t.Power(t.Number(Fraction(10)), node.exponent)
+    return None
+
+
+def _mixed_number(node: t.Node) -> t.Node | None:
+    match node:
+        case t.Product((t.Number(whole), t.Quotient() as part)) if whole.denominator == 1:
+            is_proper = 0 < (numeral_value(part) or 0) < 1 and "*" not in _typed(node)
+            return t.Add(node.factors) if is_proper else None
+    return None
+
+
+def _all_below(node: t.Node) -> t.Node | None:
+    """`a / b * c` typed for a fraction whose whole denominator follows the slash."""
+    first, *later = node.terms if isinstance(node, t.Add) else (node,)
+    factors = factors_of(first)
+    slash = factors[0]
+    if (
+        not isinstance(slash, t.Quotient)
+        or "}/{" in _typed(slash)
+        or numeral_value(slash) is not None
+    ):
+        return None
+    if len(factors) == 1 or any(isinstance(part, t.Quotient) for part in (*factors[1:], *later)):
+        return None
+    return t.Quotient(slash.numerator, add([product([slash.denominator, *factors[1:]]), *later]))
+
+
+def _in_base(base: int) -> Change:
+    def change(node: t.Node) -> t.Node | None:
+        if isinstance(node, t.Call) and node.function == "log" and len(node.arguments) == 1:
+            return (
+                t.Call("log", (*node.arguments, number(base))) if "ln" not in _typed(node) else None
+            )
+        return None
+
+    return change
+
+
+def _as_percentages(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
+    """`100 - 35 = 65%` and `1/4 * 100 = 25%`: one side is in hundredths without saying so."""
+    marked = [any(n.text.endswith("%") for n in find(t.Number, side)) for side in (left, right)]
+    for at, side in enumerate((left, right)):
+        value = value_of(side)
+        is_probability = isinstance((left, right)[1 - at], t.Probability)
+        in_hundredths = _HUNDRED in factors_of(side) or (marked[1 - at] and not marked[at])
+        if (
+            value is not None
+            and (in_hundredths or is_probability)
+            and (value > 1 or _HUNDRED in factors_of(side))
+        ):
+            scaled = t.Quotient(side, _HUNDRED, span=side.span)
+            if isinstance(side, t.Number) and not marked[at]:
+                scaled = replace(side, value=value / 100, text=f"{side.text}%")  # type: ignore[assignment]
+            yield (scaled, right) if at == 0 else (left, scaled)
+    if marked[0] and not marked[1] and isinstance(right, t.Product) and _HUNDRED in right.factors:
+        yield left, product(factor for factor in right.factors if factor != _HUNDRED)
+
+
+def _running_total(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
+    """`2 * 3 = 6 + 1 = 7`, as one would key it in."""
+    start = right
+    while is_numeric(left) and children(left) and isinstance(start, t.Add | t.Product | t.Quotient):
+        start = children(start)[0]
+        if (
+            isinstance(start, t.Number)
+            and numeral_value(left) is None
+            and numeral_value(right) is None
+        ):
+            yield left, start
+
+
+def _in_one_case(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
+    """`P(Flu)` among `P(flu)` and `P(~flu)` is a stray capital."""
+    events = [event for term in find(t.Probability, left, right) for event in events_of(term)]
+    names = [name.name for name in find(t.Name, *events)]
+    small = {fold(name): name for name in names if not is_capital(name)}
+    if any(is_capital(name) and fold(name) in small for name in names):
+
+        def lowered(node: t.Node) -> t.Node | None:
+            if isinstance(node, t.Comparison):
+                return node
+            is_name = isinstance(node, t.Name) and event_key(node) == (fold(node.name), True)
+            return t.Name(small.get(fold(str(node)), str(node))) if is_name else None
+
+        yield rewrite(left, lowered), rewrite(right, lowered)
