@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import math
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -70,6 +72,12 @@ class _Interrupt(BaseException):
     """Not an Exception, so that a library's `except Exception` cannot swallow it."""
 
 
+def _is_importing(thread: int) -> bool:
+    """An import that is cut short leaves its package broken for every later question."""
+    stack = traceback.walk_stack(sys._current_frames()[thread])
+    return any(frame.f_globals.get("__name__") == "importlib._bootstrap" for frame, _ in stack)
+
+
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Hold Python code that never calls `checkpoint`, such as sympy's, to the budget."""
@@ -86,7 +94,7 @@ def interruptible() -> Iterator[None]:
     def watch(seconds: float) -> None:
         while not done.wait(seconds):
             with firing:
-                if not done.is_set():
+                if not done.is_set() and not _is_importing(thread.value):
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Interrupt))
             seconds = 0.5  # an interrupt that lands in a finaliser is lost, so send another
 

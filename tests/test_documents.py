@@ -188,7 +188,7 @@ MARKDOWN = {
     ),
     "a named mean": (
         r"With $E[X] = \mu$, $Var(X) = E[(X - \mu)^2]$.",
-        ["Var[X] = E[(X - E[X])^2]"],
+        ["E[X] = mu", "Var[X] = E[(X - mu)^2]"],
     ),
     "Sigma for a sum": (r"$P(a) = \Sigma_b P_{}(a, b)$", ["P(a) = sum_b P(a, b)"]),
     "the names of the sides": (

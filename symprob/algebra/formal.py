@@ -1,28 +1,31 @@
 """Identities that hold whatever the terms and functions in them mean.
 
 Each side is a ratio of polynomials in its letters and its opaque parts. Sums, integrals and means
-are linear, so what does not depend on their variable comes out of them. It proves, and never refutes.
+are linear, so what does not depend on their variable comes out of them. It never refutes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import factorial, floor
-from typing import Any
 
 from symprob import limits
 from symprob.algebra.normal.atoms import Atom, Leaf, Opaque
 from symprob.algebra.normal.ratio import Field, FieldFull, Ratio
-from symprob.errors import Undecided
+from symprob.errors import SymprobError, Undecided
+from symprob.exact import OPPOSITE
 from symprob.syntax import tree as t
+from symprob.syntax.build import add, product
+from symprob.syntax.indices import Expansion
 from symprob.syntax.names import is_capital
-from symprob.syntax.subscripts import subscript_of
+from symprob.syntax.subscripts import index_value, subscript_of
 from symprob.syntax.terms import event_key, is_term
 from symprob.syntax.walk import children, find, rewrite, walk
 
 Bound = Mapping[str, str]  # each bound letter, and the name that its depth gives it
 _FIELD_SIZES = (32, 256)
+_MOST_TERMS = 12  # of a sum that is written out
 _MOST_NEGATIONS = 3  # in a term, since each doubles its size
 _LARGEST_SHIFT = 12  # by which a factorial is unrolled
 _CONSTANTS = ("a", "b", "c", "k", "n", "mu", "sigma", "lambda", "alpha", "beta")
@@ -36,7 +39,7 @@ def is_identity(left: t.Node, right: t.Node) -> bool:
             return form.of(left, {}) == form.of(right, {})
         except FieldFull:
             continue
-        except Undecided:
+        except (SymprobError, RecursionError):
             break
     return False
 
@@ -125,6 +128,7 @@ class _Form:
         return self.atom(Leaf(str(renamed)), _names(renamed))
 
     def joint(self, events: t.Nodes, bound: Bound) -> Ratio:
+        events = tuple(map(_as_at_most, events))
         negated = [event for event in events if isinstance(event, t.Not)]
         if 0 < len(negated) <= _MOST_NEGATIONS:
             rest = tuple(event for event in events if event is not negated[0])
@@ -156,9 +160,9 @@ class _Form:
         """The value as a product of powers, split only where each factor keeps its sign."""
         found: list[tuple[Ratio, int]] = []
         for polynomial, sign in ((value.above, 1), (value.below, -1)):
-            (powers, constant), *others = (
-                self.field.terms(polynomial) if len(polynomial) else [({}, 0)]
-            )
+            if not len(polynomial):
+                return [(value, 1)]
+            (powers, constant), *others = self.field.terms(polynomial)
             if others or constant <= 0 or any(n % 2 == 0 for n in powers.values()):
                 return [(value, 1)]
             parts = [(self.field.monomial([(atom, 1)]), n) for atom, n in powers.items()]
@@ -246,6 +250,9 @@ class _Form:
     def binder(self, node: t.Binder, bound: Bound) -> Ratio:
         index, *others = node.indices
         body = type(node)(tuple(others), node.body) if others else node.body
+        if isinstance(node, t.Sum | t.Prod) and (values := _few_values(index)) is not None:
+            parts = (Expansion({str(index.name): value}).of(body) for value in values)
+            return self.of((add if isinstance(node, t.Sum) else product)(parts), bound)
         counts = isinstance(index.domain, t.Range) or isinstance(node, t.Limit)
         # A sum over values keeps its letter, which says whose values they are.
         inner, letter = _binding(bound, str(index.name)) if counts else (bound, str(index.name))
@@ -283,6 +290,26 @@ class _Form:
         raise Undecided(f"{node} has the wrong number of arguments.")
 
 
+def _as_at_most(event: t.Node) -> t.Node:
+    """`X > a` as the complement of `X <= a`."""
+    if isinstance(event, t.Comparison) and event.relations in ((">",), (">=",), ("!=",)):
+        return t.Not(t.Comparison(event.operands, (OPPOSITE[event.relations[0]],)))
+    return event
+
+
+def _few_values(index: t.Index) -> Sequence[int] | None:
+    """The whole numbers that an index runs over, if they are few enough to write out."""
+    listed = children(index.domain) if isinstance(index.domain, t.Range | t.Values) else []
+    try:
+        values = [index_value(each, {}) for each in listed]
+    except SymprobError:
+        return None
+    if isinstance(index.domain, t.Range):
+        is_short = len(values) == 2 and values[1] - values[0] < _MOST_TERMS
+        return range(values[0], values[1] + 1) if is_short else None
+    return values or None
+
+
 def _nonzero(value: Ratio) -> Ratio:
     if value == 0:
         raise Undecided("This divides by zero.")
@@ -308,12 +335,11 @@ def _binding(bound: Bound, letter: str) -> tuple[Bound, str]:
 def _renamed(node: t.Node, bound: Bound) -> t.Node:
     """The node with each bound letter, in subscripts too, under the name of its depth."""
 
-    def rename(part: t.Node) -> Any:
+    def rename(part: t.Node) -> t.Node | None:
         if not isinstance(part, t.Name):
             return None
         base, *scripts = part.name.split("_")
         renamed = "_".join([base, *(bound.get(script, script) for script in scripts)])
         return t.Name(bound.get(part.name, renamed))
 
-    change: Callable[[t.Node], t.Node | None] = rename
-    return rewrite(node, change) if bound else node
+    return rewrite(node, rename) if bound else node

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import product
 
 from symprob.checking.claims import Basis, Claim
-from symprob.checking.counts import with_counts_lumped
+from symprob.checking.lumping import with_values_lumped
 from symprob.checking.steps import Judge, JudgedStep, PlainStep, Written
 from symprob.errors import Undefined, did_you_mean
 from symprob.inference.decisions import prepared_sides
-from symprob.options import Options
+from symprob.options import Effort, Options
 from symprob.premises.declaring.laws import with_standard_normal
 from symprob.premises.resolving.scope import Purpose
 from symprob.premises.resolving.sides import POSITION, Sides, resolve_sides
@@ -29,7 +29,7 @@ def check_chain(chain: s.Chain, premises: Premises, options: Options) -> Check:
     premises, standardised = with_standard_normal(chain.sides, premises)
     sides = resolve_sides(chain.sides, premises, Purpose.CLAIM)
     readings, model = _lowered(_with_label_defined(sides, chain), sides.premises)
-    model = with_counts_lumped(sum(readings, ()), model)
+    model = with_values_lumped(sum(readings, ()), model)
     judge = Judge(sides.premises, model, options)
     steps: list[Step] = []
     before, unrounded = readings[0], None
@@ -49,7 +49,8 @@ def check_chain(chain: s.Chain, premises: Premises, options: Options) -> Check:
             for a, b in product(before, after)
         ]
         step = _best_reading(judge, written, claims, unrounded)
-        steps.append(_unless_in_words(step, sides.introduced))
+        is_full = options.effort is Effort.FULL
+        steps.append(_unless_in_words(step, sides.introduced) if is_full else step)
         if step.verdict in ("valid", "rounded"):
             after = (step.claim.right,)  # a side keeps the reading that got it here
         if step.verdict == "rounded":

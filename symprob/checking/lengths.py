@@ -69,9 +69,7 @@ def check_at_small_lengths(
     if len(letters) > _MOST_LETTERS:
         raise Undecided(f"This has more than {_MOST_LETTERS} free indices.", claim.span)
     most = _LENGTHS if len(letters) == 1 else _MOST_SETTINGS
-    trials = [
-        (_shown(at), check(each, at)) for at, each in islice(_instances(claim, letters), most)
-    ]
+    trials = [(shown(at), check(each, at)) for at, each in islice(_instances(claim, letters), most)]
     if not trials:
         raise Undecided("No small length makes every range of this claim non-empty.", claim.span)
     written = [Written(claim)]
@@ -96,7 +94,7 @@ def _instances(claim: AnyClaim, letters: list[str]) -> Iterator[tuple[Setting, A
             yield setting, written_out(claim, setting)
 
 
-def _shown(setting: Setting) -> str:
+def shown(setting: Setting) -> str:
     return ", ".join(f"{letter}={value}" for letter, value in setting.items())
 
 

@@ -48,9 +48,9 @@ class PlainStep(Step):
             self.reason = reason
 
 
-def borrowed(name: str) -> Any:
-    """A part of the account that is that of the step's `example`."""
-    return property(attrgetter(f"example.{name}"))
+def borrowed(name: str, lender: str = "example") -> Any:
+    """A part of the account that is that of another step, which this one holds."""
+    return property(attrgetter(f"{lender}.{name}"))
 
 
 def account(default: object) -> Callable[[Callable[[Any], object]], Any]:

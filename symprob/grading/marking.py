@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from symprob.errors import FileError, SymprobError, Undecided
+from symprob.errors import FileError, SymprobError
 from symprob.grading.likeness import mistake
 from symprob.grading.roster import READABLE, Submission, is_readable
 from symprob.grading.targets import Mark, Target, marks
@@ -58,16 +58,6 @@ class Marked:
         return Counter(a.result.verdict for a in self.answers if isinstance(a.result, Check))
 
 
-class _Guarded(Session):
-    """A fault of ours in one chain leaves it undecided, and the student's others checked."""
-
-    def answer(self, question: s.Statement, strict: bool = True) -> Answer:
-        try:
-            return super().answer(question, strict)
-        except Exception as fault:
-            return Answer(question, Undecided(f"A fault in symprob stopped this: {fault!r}."))
-
-
 def failed(name: str, error: SymprobError, problem: Problem) -> Marked:
     return Marked([_refusal(name, error)], marks=[Mark()] * len(problem.targets))
 
@@ -77,7 +67,7 @@ def mark(submission: Submission, problem: Problem) -> Marked:
     session = problem.session
     for file, document in _documents(submission, problem, marked).items():
         access = Access(within=Path(file).parent)
-        session = _Guarded(problem.session.premises, problem.session.options, access)
+        session = Session(problem.session.premises, problem.session.options, access)
         if Path(file).suffix.lower() == ".prob":
             work = [each for each in document.statements if _is_allowed(each, problem, marked)]
             answers = list(check_script(work, session, own_premises=not problem.model))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from fractions import Fraction
 from itertools import pairwise
+from operator import or_, xor
 
+from symprob.homework.notation import OUTCOME
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, numeral_value
 from symprob.syntax.names import is_capital
@@ -13,13 +15,14 @@ from symprob.syntax.terms import (
     events_of,
     key_of,
     letters_in,
+    subjects,
     terms_in,
     variables_of,
 )
 from symprob.syntax.walk import children, contains, find, walk
 
 
-def doubt_about_formulas(left: t.Node, right: t.Node) -> str | None:
+def about_formulas(left: t.Node, right: t.Node) -> str | None:
     """What the problem may say that would make two formulas in terms equal."""
     terms = list(terms_in(left, right))
     if own := next(
@@ -27,7 +30,10 @@ def doubt_about_formulas(left: t.Node, right: t.Node) -> str | None:
     ):
         return f"nothing says what {own} is"
     events = [event for term in terms for event in events_of(term)]
-    odd = (letters_in(left) ^ letters_in(right)) - {"alpha"}
+    # In a rule for means a letter is any constant. Beside probabilities it stands for one of them.
+    has_means = any(isinstance(term, t.Moment) for term in terms)
+    combine = xor if has_means else or_
+    odd = combine(letters_in(left), letters_in(right)) - {"alpha"}
     if odd := odd - {str(event) for event in events if is_capital(str(event))}:
         return f"nothing says what {min(odd)} is"
     if has_other_figures(left, right):
@@ -37,9 +43,20 @@ def doubt_about_formulas(left: t.Node, right: t.Node) -> str | None:
         return f"nothing relates {min(mine - yours)} to {min(yours - mine)}"
     if phrase := next((e for e in events if isinstance(e, t.Text) and e.text.count(" ") > 1), None):
         return f"nothing says what {phrase} is" if mine != yours else None
+    if any(map(_is_arithmetic, events)):
+        return "nothing says what values its variables take"
     if _is_equation(left, right) or _is_equation(right, left):
         return "it may be an equation that the problem gives"
     return None
+
+
+def _is_arithmetic(event: t.Node) -> bool:
+    """Whether the event says more than that one variable is, or passes, a given value."""
+    comparisons = find(t.Comparison, event)
+    is_derived = any(
+        not isinstance(c.operands[len(c.operands) // 3], t.Name | t.Subscript) for c in comparisons
+    )
+    return is_derived or OUTCOME in walk(event) or any(len(subjects(c)) > 1 for c in comparisons)
 
 
 def has_other_figures(left: t.Node, right: t.Node) -> bool:
@@ -49,7 +66,7 @@ def has_other_figures(left: t.Node, right: t.Node) -> bool:
 
 def _figures(side: t.Node) -> set[Fraction]:
     """Its numerals outside terms and exponents."""
-    if isinstance(side, t.Probability | t.Moment | t.Index):
+    if isinstance(side, t.Probability | t.Index):
         return set()
     if (value := numeral_value(side)) is not None:
         return {abs(value)}
@@ -86,7 +103,7 @@ def sums_over_conditions(formula: t.Node, value: t.Node) -> bool:
 
 
 def stray_letter(left: t.Node, right: t.Node) -> str | None:
-    """Why the right side depends on a letter that the left lacks, if a sum or integral misses it."""
+    """How a sum or an integral misses a letter that the left side lacks, if it does."""
     free = _value_letters(left)
     for binder in find(t.Binder, right):
         indices = {str(index.name) for index in binder.indices}
@@ -102,12 +119,12 @@ def stray_letter(left: t.Node, right: t.Node) -> str | None:
             if is_unused or any(
                 (base, index) in bases for base, own in bases if own == letter for index in indices
             ):
-                return f"the sum is over {min(indices)}, but its term has {letter}, which the left side lacks"
+                return f"the sum is over {min(indices)}, so {letter} is left over"
     variables = {name.name.lower() for name in find(t.Name, left) if is_capital(name.name)}
     for integral in find(t.Integral, right):
         stray = (_value_letters(integral) & variables) - free - _bound(right)
         if stray and str(integral.variable) in free and isinstance(left, t.Moment):
-            return f"the integral is over {integral.variable}, which the left side fixes, and not over {min(stray)}"
+            return f"the integral is over {integral.variable}, so {min(stray)} is left over"
     return None
 
 
@@ -120,27 +137,26 @@ def _value_letters(side: t.Node) -> set[str]:
     return {*index_letters(side), *(name.name for name in find(t.Name, side))} - _bound(side)
 
 
-def doubt_about_numbers(left: t.Node, right: t.Node) -> str | None:
-    for node in find(t.Product, left, right):
-        for one, other in pairwise(node.factors):
-            if (
-                isinstance(one, t.Number)
-                and isinstance(other, t.Number)
-                and one.span
-                and other.span
-            ):
-                if one.span.passage.text[one.span.start : other.span.end].split() == [
-                    one.text,
-                    other.text,
-                ]:
-                    return f"nothing stands between {one} and {other}"
+def about_numbers(left: t.Node, right: t.Node) -> str | None:
+    if contains(left, t.Vector) != contains(right, t.Vector):
+        return "one side is a vector, and the other is not"
+    pairs = (pair for node in find(t.Product, left, right) for pair in pairwise(node.factors))
+    for one, other in pairs:
+        if isinstance(one, t.Number) and isinstance(other, t.Number) and one.span and other.span:
+            typed = one.span.passage.text[one.span.start : other.span.end]
+            if typed.split() == [one.text, other.text]:
+                return f"nothing stands between {one} and {other}"
     return None
 
 
-def doubt_about_letters(left: t.Node, right: t.Node) -> str | None:
+def about_letters(left: t.Node, right: t.Node) -> str | None:
     """What the problem may say that would make two formulas in letters equal."""
     if odd := letters_in(left) ^ letters_in(right):
         return f"nothing says what {min(odd)} is"
+    if isinstance(left, t.Name) or isinstance(right, t.Name):
+        return "it may be an equation to solve"
+    if all(map(is_capital, letters_in(left))) and letters_in(left):
+        return "its letters may be sets or matrices"
     if any(integral.lower is None for integral in find(t.Integral, left, right)):
         return "an integral has no limits"
     return None

@@ -48,7 +48,7 @@ def shortens(written: t.Node, value: Fraction, cut: bool = True) -> bool:
 
 
 def reach(side: t.Node, may_be_rounded: Callable[[t.Number], bool]) -> Reach | None:
-    """The least and most that the side comes to as each such decimal moves within its last place."""
+    """The least and most that it comes to as each such decimal moves within its last place."""
     centre = value_of(side)
     if centre is None:
         return None

@@ -71,7 +71,7 @@ class Belief:
         statement = self.statement
         if isinstance(statement, s.Given):
             return variables_of(statement)
-        if isinstance(statement, s.Let) and statement.span is None:
+        if isinstance(statement, s.Let) and statement.span is None:  # only ever written out
             return frozenset()
         if isinstance(statement, s.Grid):
             cells = " ".join(cell.text for row in statement.rows for cell in row)
@@ -120,7 +120,6 @@ class Kind(Enum):
     FIGURE = auto()  # in numbers or letters
     TABLE = auto()  # as in `P(A) = <0.6, 0.4>`
     FORMULA = auto()  # in other terms
-    VARIABLE = auto()  # of a random variable, in others
 
 
 def kind_of(value: t.Node) -> Kind:
@@ -134,12 +133,13 @@ class Knowledge:
         self._serials = count(1)
         self._about: dict[str, list[Belief]] = defaultdict(list)
         self._values: dict[Hashable, list[Belief]] = defaultdict(list)
+        self._names: dict[str, list[Belief]] = defaultdict(list)
         self._made: list[Belief] = []  # in the innermost section
         self._set_aside: list[Belief] = []  # by it, of those that were made before it
         self._section = 0  # the serial at which it began
         self._supposed: int | None = None  # where in `_made` the open supposition began
         self.has_results = False  # in this scenario
-        self.paragraph = 0  # the serial at which it began
+        self.words = 0  # the serial at which the author last said something in words
         self.scenario = 0  # what is older than this may be replaced without an alarm
 
     def add(self, belief: Belief) -> Belief:
@@ -149,8 +149,10 @@ class Knowledge:
         for name in {stem(variable) for variable in belief.variables}:
             self._about[name].append(belief)
         if isinstance(belief.statement, s.Let):
-            self._values[belief.statement.name, Kind.VARIABLE].append(belief)
+            self._names[belief.statement.name].append(belief)
         elif belief.sides:
+            if isinstance(belief.sides[1], t.Name) and not belief.needs:
+                self._names[belief.sides[1].name].append(belief)
             self._values[key_of(belief.sides[0]), kind_of(belief.sides[1])].append(belief)
         return belief
 
@@ -168,11 +170,18 @@ class Knowledge:
     def value(self, term: t.Node, kind: Kind = Kind.FIGURE) -> tuple[t.Node, Belief] | None:
         """The value that a belief gives the term or its complement."""
         if direct := _latest(self._values.get((key_of(term), kind), [])):
-            return getattr(direct.statement, "meaning", None) or direct.sides[1], direct
+            return direct.sides[1], direct
         opposite = complement(term) if kind is Kind.FIGURE else None
         if opposite and (direct := _latest(self._values.get((key_of(opposite), kind), []))):
             return subtract(ONE, direct.sides[1]), direct
         return None
+
+    def meaning(self, name: str) -> t.Node | None:
+        """What the author said that a name stands for, as in `T = U + V` or `p = P(a)`."""
+        belief = _latest(self._names.get(name, []))
+        if belief and isinstance(belief.statement, s.Let):
+            return belief.statement.meaning
+        return belief.sides[0] if belief and not belief.needs else None
 
     def about(self, variables: Iterable[str]) -> list[Belief]:
         """The beliefs that shared variables tie to these, oldest first."""
@@ -205,7 +214,11 @@ class Knowledge:
             for belief in self._made[self._supposed :]:
                 self._loosen(belief)
                 belief.needs = belief.needs or (belief,)
-        self._supposed, self.paragraph = None, next(self._serials)
+        self._supposed = None
+        self.note_words()
+
+    def note_words(self) -> None:
+        self.words = next(self._serials)
 
     def change_scenario(self) -> None:
         self.scenario, self.has_results = next(self._serials), False

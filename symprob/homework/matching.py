@@ -17,6 +17,7 @@ Value = tuple[t.Node, t.Node]  # a part of the formula, and what was written for
 Values = tuple[Value, ...]
 Admits = Callable[[Value, Values], bool]  # whether a value fits with those before it
 
+MOST_MATCHES = 6  # that are weighed, of the ways to match one step
 _MOST_TRIES = 4000
 _LARGEST_POWER = 4  # that is read as so many equal factors
 

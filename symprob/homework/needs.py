@@ -12,7 +12,7 @@ from itertools import combinations, product
 
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.build import ZERO, negate, numeral_value
+from symprob.syntax.build import ONE, ZERO, negate, numeral_value
 from symprob.syntax.names import capitalised, is_capital
 from symprob.syntax.subscripts import subscript_of
 from symprob.syntax.terms import event_key, events_of, key_of, subjects, terms_in
@@ -179,11 +179,11 @@ def _domains(*sides: t.Node) -> Iterator[s.Statement]:
             values = listed[_variable(name)[0]]
             values += [value] * (value not in values)
     for name, values in listed.items():
-        if isinstance(values[0], t.Range):
+        if isinstance(values[0], t.Range) and name not in ordered:
             yield s.Var((name,), values[0])
         elif name in ordered:
             least = min((v for v in values if numeral_value(v) is not None), key=str, default=ZERO)
-            yield s.Var((name,), t.Range(least if least == t.Number(1) else ZERO, None))
+            yield s.Var((name,), t.Range(least if least == ONE else ZERO, None))
         elif len(values) > 1 and not any(str(v).lower() in ("true", "false") for v in values):
             yield s.Var((name,), t.Values(tuple(values)))
 

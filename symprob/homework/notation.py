@@ -51,8 +51,7 @@ class Notation:
 
     def _side(self, side: t.Node) -> t.Node:
         try:
-            side = _as_vector(multiplied_out(side))
-            return replace(self.quantity(side), span=side.span)
+            return replace(self.quantity(_as_vector(multiplied_out(side))), span=side.span)
         except SymprobError as error:
             return t.Unreadable(error.at(side.span), span=side.span)
 
@@ -64,6 +63,9 @@ class Notation:
                 if sum(numeral_value(event) is not None for event in query) > 1:  # one outcome
                     query = (t.Text(", ".join(map(str, query))),)
                 return replace(node, query=self.listed(query), given=self.listed(given))
+            case t.Call("cdf", (variable, point), given):
+                below = t.Comparison((variable, point), ("<=",))
+                return self.quantity(t.Probability((below,), given, span=node.span))
             case t.Moment(_, arguments, given):
                 inside = tuple(self.quantity(each, random=True) for each in arguments)
                 return replace(node, arguments=inside, given=self.listed(given))
@@ -108,7 +110,7 @@ class Notation:
             if name and _is_applied(name, bracket) and self.is_function(name, bracket):
                 arguments = bracket.operands if isinstance(bracket, t.And) else (bracket,)
                 call = t.Call(str(name), arguments, span=name.span)
-                result[-1] = call if bracket is factor else replace(factor, base=call)
+                result[-1] = replace(factor, base=call) if isinstance(factor, t.Power) else call
             else:
                 result.append(factor)
         return result

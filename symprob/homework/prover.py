@@ -106,7 +106,8 @@ class Prover:
         except (SymprobError, RecursionError):
             return None
         ends = (value.lower, value.upper) if isinstance(value, Bounds) else (value, value)
-        return (Fraction(ends[0]), Fraction(ends[1])) if all(map(exact.is_rational, ends)) else None
+        rational = [Fraction(end) for end in ends if end is not None and exact.is_rational(end)]
+        return (rational[0], rational[1]) if len(rational) == 2 else None
 
 
 def _needs_subject(written: Written) -> bool:

@@ -13,40 +13,53 @@ from symprob.syntax.build import add, factors_of, number, numeral_value, product
 from symprob.syntax.keywords import ARITHMETIC, DECISION_FUNCTIONS, FUNCTIONS
 from symprob.syntax.names import capitalised, fold, is_capital, lower_case
 from symprob.syntax.subscripts import index_letters
-from symprob.syntax.terms import event_key, events_of, has_terms, subjects
+from symprob.syntax.terms import event_key, events_of, has_terms, subjects, terms_in
 from symprob.syntax.walk import children, contains, find, rewrite
 
-Reading = tuple[t.Node, str, t.Node]
+Reading = tuple[t.Node, t.Node]
 Change = Callable[[t.Node], t.Node | None]
+_WHOLE_LINE = ((None, None), (t.Negative(t.Name("oo")), t.Name("oo")))
 _ALPHA = t.Name("alpha")
 _NO_FACTORS = ARITHMETIC | FUNCTIONS | DECISION_FUNCTIONS
 _HUNDRED = t.Number(Fraction(100))
 
 
-def other_readings(
-    left: t.Node, right: t.Node, relation: str, is_scaled: bool
-) -> Iterator[Reading]:
+def other_readings(left: t.Node, right: t.Node, is_scaled: bool) -> Iterator[Reading]:
     """`is_scaled` if alpha has stood in the chain, where it is often left out later."""
-    changes = [_as_product, _long_sum, _as_density(left, right), _by_initials(left, right)]
+    changes = [_as_product, _long_sum, _by_initials(left, right)]
     if not has_terms(left) and not has_terms(right):
         changes += [_exclaimed, _scientific, _mixed_number, _all_below]
     if is_numeric(left) and is_numeric(right):
         changes += [_in_base(2), _in_base(10)]
     for change in changes:
         sides = rewrite(left, change), rewrite(right, change)
-        for reading in dict.fromkeys([sides, (left, sides[1]), (sides[0], right)]):
-            if reading != (left, right):
-                yield reading[0], relation, reading[1]
-    for before, after in (
-        *_as_percentages(left, right),
-        *_running_total(left, right),
-        *_in_one_case(left, right),
-    ):
-        yield before, relation, after
-    if is_scaled and all(
-        contains(side, t.Vector) and not has_terms(side) for side in (left, right)
-    ):
-        yield _normalised(left), relation, _normalised(right)
+        yield from (sides, (left, sides[1]), (sides[0], right))
+    yield from _as_percentages(left, right)
+    yield from _running_total(left, right)
+    yield from _in_one_case(left, right)
+    if is_scaled and all(contains(x, t.Vector) and not has_terms(x) for x in (left, right)):
+        yield _normalised(left), _normalised(right)
+
+
+def as_discrete(left: t.Node, right: t.Node) -> Reading:
+    """Densities as probabilities and integrals over all values as sums: the rules are the same."""
+
+    def discrete(node: t.Node) -> t.Node | None:
+        match node:
+            case t.Integral(variable, lower, upper, body) if (lower, upper) in _WHOLE_LINE:
+                is_value = variable in find(t.Name, *terms_in(body))
+                return t.Sum((t.Index(variable),), rewrite(body, discrete)) if is_value else None
+            case t.Call("pdf", arguments, given):
+                pairs = zip(arguments, arguments[len(arguments) // 2 :], strict=False)
+                return t.Probability(tuple(t.Comparison(pair, ("=",)) for pair in pairs), given)
+            case t.Call("f", points, given) if all(str(point).islower() for point in points):
+                return t.Probability(points, given) if has_chances else None
+        return None
+
+    has_chances = any(contains(side, (t.Moment, t.Probability)) for side in (left, right))
+    has_chances |= any(call.given for call in find(t.Call, left, right))
+    sides = rewrite(left, discrete), rewrite(right, discrete)
+    return (left, right) if any(contains(side, t.Integral) for side in sides) else sides
 
 
 def _normalised(vector: t.Node) -> t.Node:
@@ -78,23 +91,6 @@ def _long_sum(node: t.Node) -> t.Node | None:
             longer = replace(total, body=t.Add((total.body, *later)))
             return add([*children(node)[:at], product([*scale, longer])])
     return None
-
-
-def _as_density(*sides: t.Node) -> Change:
-    """Under an integral, `f(x)` and `p(x)` are the density of X."""
-    named = {name.name for name in find(t.Name, *sides)}
-    has_integral = any(contains(side, t.Integral) for side in sides)
-
-    def change(node: t.Node) -> t.Node | None:
-        match node:
-            case t.Call("f", points, ()) | t.Probability(points, ()) if has_integral:
-                variables = tuple(t.Name(str(point).upper()) for point in points)
-                is_named = all(isinstance(p, t.Name) and p.name.islower() for p in points)
-                if is_named and any(str(v) in named or str(v).lower() in named for v in variables):
-                    return t.Call("pdf", variables + points)
-        return None
-
-    return change
 
 
 def _by_initials(*sides: t.Node) -> Change:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 
-from symprob.errors import Inconsistent, SymprobError
-from symprob.homework.open_world import check_openly
+from symprob.errors import Inconsistent, OutOfTime, SymprobError, Undecided
+from symprob.homework.exercises import Exercise, read_through
 from symprob.homework.problems import Problem
 from symprob.premises.declaring.files import inlined
 from symprob.premises.graphs import Dag
@@ -37,19 +37,29 @@ def check_document(
     claim = _Claims(session, statements)
     own = set(map(id, closed))
 
-    def by_problem(formula: Formula) -> Iterable[Answer] | None:
+    def read(formula: Formula, exercise: Exercise) -> list[Answer]:
         if id(formula) not in own:
-            return None
+            return _guarded(formula.statement, exercise.read(formula))
         if formula.role is Role.DENIED or formula.in_words:
-            return ()
-        answers = claim.check(formula.as_script)
-        is_claimed = (
-            formula.role not in (Role.SUPPOSED, Role.GOAL)
-            or len(getattr(formula.statement, "sides", ())) > 2
-        )
-        return answers if is_claimed else filter(_is_right, answers)
+            return []
+        answers = _guarded(formula.statement, claim.check(formula.as_script))
+        is_long = len(getattr(formula.statement, "sides", ())) > 2
+        is_claimed = is_long or formula.role not in (Role.SUPPOSED, Role.GOAL)
+        return answers if is_claimed else list(filter(_is_right, answers))
 
-    return check_openly(document, session, by_problem)
+    return read_through(document, session.options, read)
+
+
+def _guarded(statement: s.Statement, answers: Iterable[Answer]) -> list[Answer]:
+    """A fault of ours in one chain leaves it undecided, and the student's others checked."""
+    try:
+        return list(answers)
+    except OutOfTime:
+        raise
+    except SymprobError as error:
+        return [Answer(statement, error)]
+    except Exception as fault:
+        return [Answer(statement, Undecided(f"A fault in symprob stopped this: {fault!r}."))]
 
 
 def _is_right(answer: Answer) -> bool:
@@ -69,7 +79,7 @@ def check_script(
         elif own_premises:
             yield from session.answer_or_take(statement, strict=False)
         else:
-            yield from claims.check(statement)
+            yield from _guarded(statement, claims.check(statement))
 
 
 class _Claims:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from symprob.syntax import statements as s
 from symprob.syntax.build import numeral_value
@@ -19,21 +20,21 @@ _MOST_INSTANCES = 6
 def written_out(premise: s.Statement, work: Iterable[s.Chain]) -> Iterator[s.Statement]:
     """The instances of such a table. Any other premise is its own."""
     head = premise.rows[0] if isinstance(premise, s.Grid) else ()
-    bases = {found["base"] for cell in head for found in _INDEXED.finditer(cell.text)}
+    names = [found for cell in head for found in _INDEXED.finditer(cell.text)]
+    bases = {found["base"] for found in names}
     if not isinstance(premise, s.Grid) or not bases:
         yield premise
         return
     used = (sub.index for sub in map(subscript_of, walk(*work)) if sub and sub.base in bases)
     indices = sorted({int(n) for n in map(numeral_value, used) if n is not None})
     for index in indices[:_MOST_INSTANCES]:
-        if all(
-            index + _shift(found) >= 0 for cell in head for found in _INDEXED.finditer(cell.text)
-        ):
-            cells = (
-                substitute(cell, _INDEXED, lambda f, n=index: f"{f['base']}_{n + _shift(f)}")
-                for cell in head
-            )  # type: ignore[misc]
+        if all(index + _shift(found) >= 0 for found in names):
+            cells = (substitute(cell, _INDEXED, partial(_at, index)) for cell in head)
             yield replace(premise, rows=(tuple(cells), *premise.rows[1:]))
+
+
+def _at(index: int, name: re.Match[str]) -> str:
+    return f"{name['base']}_{index + _shift(name)}"
 
 
 def _shift(name: re.Match[str]) -> int:

@@ -287,7 +287,7 @@ def _has_numbers(belief: Belief) -> bool:
 
 
 def premises_among(beliefs: Iterable[Belief]) -> list[Belief]:
-    """Those that the checker can use: not letters for terms, nor independences taken for granted."""
+    """Those that the checker can use: no letter for a term, no independence taken for granted."""
     return [belief for belief in beliefs if _is_premise(belief)]
 
 

@@ -29,7 +29,7 @@ def estimate(operator: Any) -> Any | None:
             value = _compiled(operator, ())()
             is_real = isinstance(value, mpmath.mpf) and mpmath.isfinite(value)
             return sympy.Float(value, DIGITS) if is_real else None
-    except (ArithmeticError, ValueError, TypeError, NameError, NotImplementedError):
+    except (ArithmeticError, ValueError, TypeError, LookupError, NameError, NotImplementedError):
         return None
 
 

@@ -146,6 +146,8 @@ class ExpressionBuilder:
 
     def binder(self, parts: Parts) -> Head:
         items = parts[2] if isinstance(parts[1], Token) else (parts[1],)
+        if len(items) > 1 and all(isinstance(item, t.Number) for item in items[1:]):
+            items = (_listed_index(items),)
         indices = tuple(_index(item, parts[-1]) for item in items)
         return Head(_binder(parts[0]), indices, span_of(parts))
 
@@ -157,7 +159,8 @@ class ExpressionBuilder:
 
     def prefixed_binder(self, parts: Parts) -> Head:
         name, span = parts[0].value, span_of(parts)
-        return replace(parts[1], under=lambda inner: _function(name, (inner,), (), span))
+        head: Head = parts[1]
+        return replace(head, under=lambda inner: _function(name, (inner,), (), span))
 
     def raised(self, parts: Parts) -> t.Node:
         return t.Power(parts[0], parts[2], span=span_of(parts))
@@ -301,6 +304,14 @@ def _counts_up(items: t.Nodes) -> bool:
 
 def _binder(sign: Token) -> type[t.Binder]:
     return _BINDERS[spellings.BINDERS[sign.value.rstrip("_")]]
+
+
+def _listed_index(items: t.Nodes) -> t.Node:
+    """`x=0,1,2` is `x in {0, 1, 2}`."""
+    match items[0]:
+        case t.Comparison((name, first), ("=",)):
+            return t.Member(name, t.Values((first, *items[1:])), span=items[0].span)
+    return items[1]
 
 
 def _index(item: t.Node, upper: t.Node | None) -> t.Index:

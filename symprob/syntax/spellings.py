@@ -1,4 +1,4 @@
-"""The one table of other ways to write a sign, a name or a short form, for scripts and documents."""
+"""The one table of other spellings of signs, names and short forms, for scripts and documents."""
 
 from __future__ import annotations
 

@@ -46,11 +46,11 @@ def event_key(event: t.Node) -> Hashable:
             return fold(name), TRUTH[value.lower()]
         case t.Not(operand):
             match event_key(operand):
-                case (name, bool(truth)):
-                    return name, not truth
-            return t.Not, event_key(operand)
+                case (variable, bool(truth)):
+                    return variable, not truth
+            return "Not", event_key(operand)
         case t.And(operands) | t.Or(operands):
-            return type(event), frozenset(map(event_key, operands))
+            return type(event).__name__, frozenset(map(event_key, operands))
     return str(event).replace("_", "")
 
 
@@ -81,7 +81,8 @@ def subjects(event: t.Node) -> list[t.Node]:
             is_valued = isinstance(event, t.Comparison) and event.relations in (("=",), ("!=",))
             if is_valued and len(str(children(event)[-1]).partition("_")[0]) > 1:
                 names = [node for node in walk(first) if _is_capital(node)]
-            return [n for n in names if not _is_truth(str(n))] or [*find(t.Name, event)][:1]
+            names = [name for name in names if not _is_truth(str(name))]
+            return names or [*find(t.Name, event)[:1]]
         case t.Binder(_, body):
             return subjects(body)
     return [name for part in children(event) for name in subjects(part)]

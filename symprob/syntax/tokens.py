@@ -320,7 +320,11 @@ def _underscore(cursor: Cursor, token: Token) -> None:
     attached = cursor.last.end_pos == token.start_pos and cursor.after_operand
     if attached and cursor.ahead(1) == "{" and cursor.last.type in ("NAME", "NUMBER"):
         script = [other for _, other in cursor.within(cursor.at + 1)]
-        if cursor.last == "1" or not _IN_NO_INDEX.isdisjoint(other.type for other in script):
+        if (
+            cursor.last == "1"
+            or "=" in script
+            or not _IN_NO_INDEX.isdisjoint(other.type for other in script)
+        ):
             stem = cursor.out.pop()  # one name, such as `mu_{Y|X}` or the indicator `1_{A}`
             name = f"{'I' if stem == '1' else stem}_{{{''.join(script)}}}"
             token.type, token.start_pos = "NAME", stem.start_pos

@@ -32,6 +32,8 @@ def write_out(exercise: Section, known: Collection[str]) -> None:
     A name has its latest meaning. One that is given only once has it throughout, since "where
     n = 5" follows the formula.
     """
+    if not known:
+        _give_letters(exercise)
     formulas = list(exercise.formulas(own=True))
     if not any(isinstance(each.statement, Abbreviation) for each in formulas):
         return
@@ -67,14 +69,26 @@ def write_out(exercise: Section, known: Collection[str]) -> None:
     visit(exercise)
 
 
+def _give_letters(section: Section) -> None:
+    """With no problem, `mu = E[X]` gives the term a letter, which others may share."""
+    for at, item in enumerate(section.content):
+        if isinstance(item, Section) and item.is_part:
+            _give_letters(item)
+        if not isinstance(item, Formula):
+            continue
+        named = item.statement
+        if isinstance(named, Abbreviation) and isinstance(named.meaning, t.Moment | t.Probability):
+            fact = Chain((named.meaning, t.Name(named.name)), ("=",), ("",), span=named.span)
+            section.content[at] = replace(item, statement=fact)
+
+
 def _is_variable(abbreviation: Abbreviation, known: Collection[str]) -> bool:
     """Whether it defines a random variable by others, as `T = U + V` does."""
     names = {name.name for name in find(t.Name, abbreviation.meaning)}
     is_new = abbreviation.name not in {*known, *names}
     is_random = is_capital(abbreviation.name) or "hat" in abbreviation.name
-    return (
-        is_new and is_random and any(map(is_capital, names)) and not has_terms(abbreviation.meaning)
-    )
+    is_scalar = not has_terms(abbreviation.meaning) and not contains(abbreviation.meaning, t.Vector)
+    return is_new and is_random and is_scalar and any(map(is_capital, names))
 
 
 def _abbreviation(formula: Formula) -> Abbreviation | None:

@@ -174,6 +174,8 @@ def _is_label(draft: Draft) -> bool:
     """Whether the first side is the end of a description: "the chance of a 6 = 1/6"."""
     worded = draft.lead[-1:].isalpha() and draft.lead.split()[-1].lower() not in words.CONNECTIVES
     first = draft.sides[0].text
+    if worded and first.startswith("(") and not draft.first.gap:  # the arguments of a word
+        return True
     return bool(words.OPERATION_ON.search(draft.lead)) or (worded and first.isdigit())
 
 

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 from symprob.readers.documents import words
 
 _SUBSCRIPT = r"(?:_?\d+|_\w+|_\{[^{}]*\})?"
-_NAME = rf"(?:(?<![\w'’])(?:[A-Z][a-z]+(?:[A-Z][a-z]+)*|[A-Za-z]){_SUBSCRIPT}(?:\^\{{?c\}}?)?(?![\w(\['’]))"
+_WORD = r"(?:[A-Z][a-z]+(?:[A-Z][a-z]+)*|[A-Za-z])"
+_NAME = rf"(?:(?<![\w'’]){_WORD}{_SUBSCRIPT}(?:\^\{{?c\}}?)?(?![\w(\['’]))"
+_SUBSET = r"(?<![\w∩∪]\s)(?P<part>\b[A-Z]\w?)\s*[⊆⊂]\s*(?P<whole>[A-Z]\w?)\b(?!\s*[∩∪^_])"
 _AND = r"(?:\s*,\s*(?:\.\.\.\s*,?\s*)?(?:(?:and|or)\s+)?|\s+(?:and|or)\s+)"
 _NAMES = rf"(?P<names>{_NAME}(?:{_AND}{_NAME}){{1,20}})"
 _KIND = r"(?:(?:the|two|three|events?|random|variables?|r\.v\.s)\s+)*"
@@ -68,9 +70,7 @@ _CLAUSES: dict[str, Reading] = {
     rf"exactly\s+one\s+of\s+(?:[a-z]{{2,}}\s+){{0,3}}{_NAMES}": lambda found: (
         f"assume partition {_listed(found['names'])}"
     ),
-    r"(?<![\w∩∪]\s)(?P<part>\b[A-Z]\w?)\s*[⊆⊂]\s*(?P<whole>[A-Z]\w?)\b(?!\s*[∩∪^_])": lambda found: (
-        f"assume exclusive {found['part']}, ~{found['whole']}"
-    ),
+    _SUBSET: lambda found: f"assume exclusive {found['part']}, ~{found['whole']}",
 }
 _COMPILED = {re.compile(pattern): reading for pattern, reading in _CLAUSES.items()}
 _ANY = re.compile(r"independen|i\.?i\.?d|disjoint|exclusive|partition|exactly one|[⊆⊂]")

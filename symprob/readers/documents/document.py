@@ -1,4 +1,4 @@
-"""What a reader finds in a piece of homework: a tree of exercises and parts, with formulas in it."""
+"""What a reader finds in homework: a tree of exercises and parts, with formulas in it."""
 
 from __future__ import annotations
 
@@ -68,6 +68,7 @@ class Formula:
 class Break(Enum):
     """A place where what went before loses some of its force."""
 
+    WORDS = auto()  # a figure that is given again may be for another case
     PARAGRAPH = auto()  # suppositions end
     SCENARIO = auto()  # "now suppose a second coin": figures may change without being wrong
 

@@ -102,7 +102,7 @@ def _apart(working: Passage, macros: Macros) -> Iterator[Block]:
 
 
 def _fenced(text: Passage, plain: bool) -> Iterator[tuple[str, Passage]]:
-    """The text cut into stretches of "text", "maths", "code", and "working" that is fenced like code."""
+    """The text in stretches of "text", "maths", "code", and "working" that is fenced like code."""
     if not re.search(r"```|~~~" if plain else r"```|~~~|(?:\n[^\S\n]*\n|\A)(?:    |\t)", text.text):
         yield "text", text
         return

@@ -1,4 +1,4 @@
-"""A Jupyter notebook: its Markdown cells and the remarks in its code, each line numbered as in the file."""
+"""A Jupyter notebook: its Markdown cells and the remarks in its code, with the file's lines."""
 
 from __future__ import annotations
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from symprob.readers.documents.document import Role
+from symprob.readers.documents.words import SMALL
 
 FORMULA = "§"  # stands for a formula in the text of a sentence
 CLAUSE = "¶"  # and this for a premise that was read from words
@@ -26,7 +27,8 @@ CUES = {
     r"|(?:problem|question|exercise|sheet)(?:'s)? (?:gives|conditions|statement)"
     r"|from the (?:problem|question|exercise|statement)",
     Role.SUPPOSED: r"if|iff|when(?:ever)?|provided|unless|(?:as|so) long as|in (?:the )?case"
-    r"|(?:for|towards?) (?:a |the sake of )?contradiction|(?:is|are) (?:called|said)|we (?:say|call)"
+    r"|(?:for|towards?) (?:a |the sake of )?contradiction|(?:is|are) (?:called|said)"
+    r"|we (?:say|call)"
     r"|is one (?:with|where)|^\W*definition|requires?|need(?= §)",
     Role.RECALLED: r"since|because|(?:we|i) know|knowledge that|known that|recall(?: that)?",
     Role.CLAIM: r"then|so|thus|hence|therefore|implies|⇒|⟹|=>|∴|it follows"
@@ -100,6 +102,13 @@ def roles(sentence: str) -> Iterator[tuple[Role, bool]]:
 
 def _is_unread(clause: str) -> bool:
     return bool(_IDLE.sub("", clause).strip())
+
+
+def says_something(text: str) -> bool:
+    """Whether it has more than the small words that lead from one formula to the next."""
+    return any(
+        word not in SMALL and word != "answer" for word in re.findall(r"[a-z]{3,}", text.lower())
+    )
 
 
 def changes_scenario(sentence: str) -> bool:

@@ -66,7 +66,8 @@ SCALES = {
 # Before a term, these make it part of a quantity in words: "the complement of P(a) = 0.7".
 OPERATION_ON = re.compile(
     r"\b(?:(?:complement|square|root|half|log|logarithm|inverse|reciprocal|sum|product|ratio|"
-    r"difference|odds|opposite|negation) (?:of|between)(?: the)?|twice|half|minus|times|not)\W*$",
+    r"difference|odds|opposite|negation) (?:of|between)(?: the)?|"
+    r"det|tr|twice|half|minus|times|not)\W*$",
     re.IGNORECASE,
 )
 ASSUMING = re.compile(
@@ -107,11 +108,16 @@ DENYING = re.compile(r"\b(?:not the case|not true|false|not have|cannot \w+|not 
 AGREEMENT = re.compile(r"\W*(?:yes|true)\b", re.IGNORECASE)
 
 
+_MARKED = re.compile(
+    rf"(?:[A-Za-z]{{1,2}}|{'|'.join(GREEK)})(?:star|bar|hat|tilde)(?<![tTwW]hat)(?<!chat)"
+)
 _SYLLABLE = re.compile(r"[A-Za-z][aeiou]|[aeiouAEIOU][c-w]")  # "et" or "da", but not `np`
 
 
 def is_prose(word: str, maths: bool) -> bool:
     """Whether a run of letters is a word. In maths, `npq` is likelier a product."""
+    if _MARKED.fullmatch(word):
+        return False
     if word.rstrip("'") in SYMBOLS or not re.sub("['’-]", "", word).isalpha():
         return word.lower().rstrip(".") in SMALL
     letters = len(word.rstrip("'’"))

@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from symprob.syntax.tex.tokens import MACRO, TEXT, Token, spelling
+from symprob.syntax.tex.tokens import MACRO, SIGN, TEXT, Token, spelling
 
 
 def comma(token: Token) -> Token:
     return Token(TEXT, ",", (token.origins[0], token.origins[-1]))
+
+
+def braced(tokens: Sequence[Token], at: int) -> list[Token]:
+    return [Token(SIGN, "{", (at, at)), *tokens, Token(SIGN, "}", (at, at))]
 
 
 def on_own_row(tokens: list[Token], at: int) -> list[Token]:

@@ -40,7 +40,7 @@ OPERATORS = _table(
     {
         "P": "P Pr pr PP Prob prob Pb bP bbP Pbb Prb",
         "E": "E EE Ex Exp bE bbE Ebb expect",
-        "Var": "Var var V",
+        "Var": "Var var V VV",
         "Cov": "Cov cov",
     }
 )

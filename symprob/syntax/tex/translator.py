@@ -10,7 +10,7 @@ from itertools import pairwise
 from symprob import limits
 from symprob.source import Source
 from symprob.syntax.tex import symbols
-from symprob.syntax.tex.shapes import comma, is_bracketed, is_decoration, on_own_row
+from symprob.syntax.tex.shapes import braced, comma, is_bracketed, is_decoration, on_own_row
 from symprob.syntax.tex.symbols import COLUMN, GAP, MATHS, NOTE, NOTE_END, PROSE, ROW
 from symprob.syntax.tex.tokens import (
     BEGIN,
@@ -133,6 +133,12 @@ class Translator:
             stream.push([Token(SIGN, sign, (at, at))])
             self._limits(stream)
             return
+        if sign == "^" and self.out.ends_with(r"[A-Za-z]") and self._lower_limit_follows(stream):
+            scripts = {sign: stream.argument()} | self._scripts(stream)  # `Y^2_1` is `Y_1^2`
+            for mark in "_^":
+                stream.push(braced(scripts.get(mark, []), at))
+                self._script(mark, at, stream)
+            return
         # Strictly a script is one character, but `0.5^10` and `wet_grass` mean what they say.
         run = stream.match(r"\d{2,}(?![\d.])|-\d+|(?![a-z]d[a-z]\b)[a-z]{3,}")
         script = [run] if run else self._operand(stream)
@@ -162,8 +168,7 @@ class Translator:
     def _lower_limit_follows(self, stream: Stream) -> bool:
         upper = stream.argument()
         follows = stream.at_sign("_")
-        brace = (stream.end, stream.end)
-        stream.push([Token(SIGN, "{", brace), *upper, Token(SIGN, "}", brace)])
+        stream.push(braced(upper, stream.end))
         return follows
 
     def _operand(self, stream: Stream) -> list[Token]:
@@ -172,8 +177,7 @@ class Translator:
         if len(script) == 1 and script[0].kind == MACRO:
             name = script[0].text
             for _ in "mm" if name in symbols.FRACTIONS else symbols.DECORATIONS.get(name, "")[-1:]:
-                brace = (stream.end, stream.end)
-                script += [Token(SIGN, "{", brace), *stream.argument(), Token(SIGN, "}", brace)]
+                script += braced(stream.argument(), stream.end)
         return script
 
     def _scripts(self, stream: Stream) -> dict[str, list[Token]]:
@@ -370,7 +374,7 @@ class Translator:
         following = re.sub(r"\A_(\w|\{[^{}]*\})", "", stream.upcoming()).lstrip()
         is_compared = re.match(r"[-+=<>/]|\^\{?\d|\\(?:[lg]eq?|sim|approx)\b", following)
         if self.out.in_event():
-            return bool(is_compared or self.out.ends_with(r"[<>] *=? *"))
+            return bool(is_compared or self.out.ends_with(r"[<>] *=? *|[(,] *(\w+\(\w\))?\|"))
         return bool(is_compared or self.out.ends_with(r"[-+*/=\d] *|[A-Za-z{][(\[{] *|\w"))
 
     def _negation(self, inside: list[Token], at: int, stream: Stream) -> None:
