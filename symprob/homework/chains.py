@@ -106,7 +106,10 @@ def _excused(step: OpenStep, earlier: list[OpenStep], slips: Slips, hedged: bool
 
 def conclude(world: World, slips: Slips, steps: list[OpenStep], hedged: bool) -> None:
     """Keep the last formula that a chain found for its first side, and then its value."""
-    if slips.note(steps) or not isinstance(steps[0].read[0], t.Probability | t.Moment):
+    has_slip, term = slips.note(steps), steps[0].read[0]
+    if has_slip and (earlier := world.knowledge.value(term)) and earlier[1].is_result:
+        world.knowledge.set_aside([earlier[1]])  # later lines may use either value
+    if has_slip or not isinstance(term, t.Probability | t.Moment):
         return
     run = list(takewhile(lambda step: step.relation in EQUALITIES, steps))
     formulas = list(takewhile(lambda step: not is_value(step.read[1]), run))

@@ -88,7 +88,9 @@ def is_rearranged(one: t.Node, other: t.Node) -> bool:
     if not isinstance(one, t.Probability) or not isinstance(other, t.Probability):
         return False
     asked = [variables_of(t.Probability(term.query)) for term in (one, other)]
-    return variables_of(one) == variables_of(other) and asked[0] != asked[1]
+    own, others = variables_of(one), variables_of(other)
+    is_crossed = bool(asked[0] & (others - asked[1]) and asked[1] & (own - asked[0]))
+    return is_crossed or (own == others and asked[0] != asked[1])
 
 
 def sums_over_conditions(formula: t.Node, value: t.Node) -> bool:

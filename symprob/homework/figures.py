@@ -53,11 +53,16 @@ def reach(side: t.Node, may_be_rounded: Callable[[t.Number], bool]) -> Reach | N
     if centre is None:
         return None
     slack = {n.value: unit(n) / 2 for n in numerals(side) if is_decimal(n) and may_be_rounded(n)}
+    # A figure and its complement are one rounding, so they move in opposite ways.
+    slack = {each: room for each, room in slack.items() if 1 - each not in slack or 2 * each <= 1}
 
     def moved(moves: dict[Fraction, Fraction]) -> Fraction:
+        moves = {1 - figure: -by for figure, by in moves.items()} | moves
+
         def move(node: t.Node) -> t.Node | None:
-            is_moved = isinstance(node, t.Number) and node.value in moves
-            return t.Number(node.value + moves[node.value]) if is_moved else None  # type: ignore[attr-defined]
+            if isinstance(node, t.Number) and node.value in moves:
+                return t.Number(node.value + moves[node.value])
+            return None
 
         return value_of(rewrite(side, move)) or centre
 

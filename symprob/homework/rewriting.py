@@ -52,9 +52,20 @@ def rewriting(world: World, link: Link) -> OpenStep:
         return fair
     if closed is None or not is_refuted(closed) or not is_refuted(with_facts):
         return OpenStep(link, "undecided", with_facts.reason if with_facts else UNWORKED)
-    if doubt := doubts.about_formulas(*link.sides) or _doubt(world, link, closed):
+    doubt = doubts.about_formulas(*link.sides) or _doubt(world, link, closed)
+    if doubt and not _is_reversal(link, closed):
         return OpenStep(link, "undecided", doubt)
     return OpenStep.like(link, closed)
+
+
+def _is_reversal(link: Link, refuted: Step) -> bool:
+    """Whether a formula is right but for one conditional, which no problem would turn round."""
+    is_formula = not all(map(is_term, link.sides))
+    return (
+        is_formula
+        and not doubts.has_other_figures(*link.sides)
+        and refuted.slip == "conditional reversed"
+    )
 
 
 def as_stated(world: World, link: Link) -> tuple[OpenStep | None, Step | None]:

@@ -78,7 +78,7 @@ def main(context: click.Context, /, models: tuple[str, ...], options: Options) -
       0  all answered, and every claim holds
       1  a claim is invalid
       2  an error, or a step that cannot be read
-      3  something is undecided
+      3  something is undecided, or assumes what is not stated
     """
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from symprob.errors import SymprobError
 from symprob.grading.marking import Marked
 from symprob.grading.targets import Grade, Mark, Target
-from symprob.results import VERDICTS, Answer, Check, Notice, Step, Verdict, exit_status
+from symprob.results import PROVED, VERDICTS, Answer, Check, Notice, Step, Verdict, exit_status
 from symprob.source import Span
 from symprob.ui.blocks import MARKS, Block, Display, Line, Phrase, Sign, Tone
 from symprob.ui.html import marked_up
@@ -77,14 +77,18 @@ class Sheet:
 
     @property
     def badge(self) -> tuple[str, Tone]:
-        return MARKS["unreadable" if self.verdict == "error" else self._worst]
+        """A tick is only for work of which nothing was left unchecked."""
+        if self.verdict == "error":
+            return MARKS["unreadable"]
+        return MARKS["undecided" if self.skipped and self._worst in PROVED else self._worst]
 
     @property
     def tally(self) -> str:
         """Such as "3 chains: 2 valid, 1 invalid"."""
         counts = ", ".join(f"{self.verdicts[v]} {v}" for v in VERDICTS if self.verdicts[v])
         chains = counted(self.verdicts.total(), "chain")
-        return f"{chains}: {counts}" if counts else "nothing checked"
+        skipped = f"; {len(self.skipped)} not checked" if self.skipped else ""
+        return f"{chains}: {counts}{skipped}" if counts else "nothing checked"
 
     @property
     def remarks(self) -> str:
@@ -159,7 +163,7 @@ def _trouble(marked: Marked) -> str:
     checks = [a.result for a in marked.answers if isinstance(a.result, Check)]
     steps = [step for check in checks for step in (*check.steps, check.ends) if step and step.span]
     errors = [a.result.message for a in marked.answers if isinstance(a.result, SymprobError)]
-    for verdict in ("invalid", "unreadable", "undecided"):
+    for verdict in ("invalid", "unreadable", "undecided", "assumes"):
         for step in steps:
             if step.verdict == verdict and step.span and (verdict == "invalid" or not errors):
                 slip = f" ({step.slip})" if step.slip else ""
