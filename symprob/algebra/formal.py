@@ -24,6 +24,7 @@ from symprob.syntax.terms import event_key, is_term
 from symprob.syntax.walk import children, find, rewrite, walk
 
 Bound = Mapping[str, str]  # each bound letter, and the name that its depth gives it
+Means = Sequence[tuple[t.Node, t.Node]]  # each mean, variance or covariance, and its value
 _FIELD_SIZES = (32, 256)
 _MOST_TERMS = 12  # of a sum that is written out
 _MOST_NEGATIONS = 3  # in a term, since each doubles its size
@@ -31,17 +32,36 @@ _LARGEST_SHIFT = 12  # by which a factorial is unrolled
 _CONSTANTS = ("a", "b", "c", "k", "n", "mu", "sigma", "lambda", "alpha", "beta")
 
 
-def is_identity(left: t.Node, right: t.Node) -> bool:
+def is_identity(left: t.Node, right: t.Node, *, means: Means = ()) -> bool:
     """Whether the sides are equal wherever both are defined."""
+    values = _values((left, right), means)
+    return bool(values) and values[0] == values[1]
+
+
+def fixed_value(side: t.Node, means: Means) -> Fraction | None:
+    """The number that the side comes to, if these means leave it no other."""
+    values = _values((side,), means)
+    return values[0].constant() if values else None
+
+
+def _values(sides: t.Nodes, means: Means) -> list[Ratio]:
+    """None at all if a side has no formal value."""
     for size in _FIELD_SIZES:
         try:
-            form = _Form(Field(size), _random_names(left, right))
-            return form.of(left, {}) == form.of(right, {})
+            form = _Form(Field(size), _random_names(*sides, *(term for term, _ in means)))
+            for term, value in sorted(means, key=lambda mean: _degree(mean[0])):
+                form.learn(term, value)
+            return [form.of(side, {}) for side in sides]
         except FieldFull:
             continue
         except (SymprobError, RecursionError):
             break
-    return False
+    return []
+
+
+def _degree(term: t.Node) -> tuple[bool, int]:
+    """A variance is worked out from means, so they go first."""
+    return getattr(term, "kind", None) != "E", len(walk(term))
 
 
 def _names(node: t.Node) -> set[str]:
@@ -68,10 +88,22 @@ class _Form:
         self.field = field
         self.random = random
         self.letters: dict[Atom, frozenset[str]] = {}  # that each atom depends on
+        self.known: dict[Atom, Ratio] = {}
+
+    def learn(self, term: t.Node, value: t.Node) -> None:
+        """Solve `term = value` for the newest mean that stands alone in it."""
+        zero = self.of(term, {}) - self.of(value, {})
+        terms = list(self.field.terms(zero.above))
+        for atom in reversed(self.field.atoms):
+            own = [(powers, share) for powers, share in terms if atom in powers]
+            is_alone = [powers for powers, _ in own] == [{atom: 1}]
+            if is_alone and isinstance(atom, Opaque) and zero.below.is_one():
+                self.known[atom] = self.field.monomial([(atom, 1)]) - zero / own[0][1]
+                return
 
     def atom(self, atom: Atom, letters: Iterable[str]) -> Ratio:
         self.letters.setdefault(atom, frozenset(letters))
-        return self.field.monomial([(atom, 1)])
+        return self.known[atom] if atom in self.known else self.field.monomial([(atom, 1)])
 
     def depends(self, *values: Ratio) -> set[str]:
         found: set[str] = set()
@@ -250,9 +282,8 @@ class _Form:
     def binder(self, node: t.Binder, bound: Bound) -> Ratio:
         index, *others = node.indices
         body = type(node)(tuple(others), node.body) if others else node.body
-        if isinstance(node, t.Sum | t.Prod) and (values := _few_values(index)) is not None:
-            parts = (Expansion({str(index.name): value}).of(body) for value in values)
-            return self.of((add if isinstance(node, t.Sum) else product)(parts), bound)
+        if short := written_out(node):
+            return self.of(short, bound)
         counts = isinstance(index.domain, t.Range) or isinstance(node, t.Limit)
         # A sum over values keeps its letter, which says whose values they are.
         inner, letter = _binding(bound, str(index.name)) if counts else (bound, str(index.name))
@@ -295,6 +326,18 @@ def _as_at_most(event: t.Node) -> t.Node:
     if isinstance(event, t.Comparison) and event.relations in ((">",), (">=",), ("!=",)):
         return t.Not(t.Comparison(event.operands, (OPPOSITE[event.relations[0]],)))
     return event
+
+
+def written_out(node: t.Node) -> t.Node | None:
+    """The terms or factors of a sum or product, if its first index runs over a few numbers."""
+    if not isinstance(node, t.Sum | t.Prod) or not node.indices:
+        return None
+    index, *others = node.indices
+    body = type(node)(tuple(others), node.body) if others else node.body
+    if (values := _few_values(index)) is None:
+        return None
+    parts = (Expansion({str(index.name): value}).of(body) for value in values)
+    return (add if isinstance(node, t.Sum) else product)(parts)
 
 
 def _few_values(index: t.Index) -> Sequence[int] | None:

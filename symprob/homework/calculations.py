@@ -43,6 +43,8 @@ def calculation(world: World, link: Link) -> OpenStep:
         return (
             OpenStep.like(link, closed, ranges) if closed else OpenStep(link, "undecided", UNWORKED)
         )
+    if letters and any(_is_infinite(value) for value in (closed.left, closed.right)):
+        doubt = doubt or "nothing says that its letters are where it converges"
     if doubt:
         return OpenStep(link, "undecided", doubt)
     if link.is_equation and not world.options.exact:
@@ -80,12 +82,16 @@ def _ranges(link: Link) -> list[Belief]:
     if not is_endless and t.Name("oo") not in find(t.Name, *link.sides):
         return []
     letters = sorted(letter for letter in _letters(link) if letter.partition("_")[0] not in _SIGNED)
-    ends = (ONE if letter in _CHANCES else t.Name("oo") for letter in letters)
+    ends = (ONE if letter in (*_CHANCES, "r") else t.Name("oo") for letter in letters)
     domains = (t.Interval(ZERO, end, False, False) for end in ends)
     ranges = (
         s.Param((t.Name(name),), domain) for name, domain in zip(letters, domains, strict=True)
     )
     return [Belief(each, link.span).as_need() for each in ranges]
+
+
+def _is_infinite(value: object) -> bool:
+    return getattr(value, "is_finite", None) is False
 
 
 def _is_close(world: World, link: Link, refuted: Step) -> bool:

@@ -8,6 +8,7 @@ from symprob.checking.rounding import numerals
 from symprob.homework.figures import is_numeric
 from symprob.homework.judging import judged
 from symprob.homework.knowledge import Belief
+from symprob.homework.ranges import impossible
 from symprob.homework.slips import Slips, carried, line_of
 from symprob.homework.steps import EQUALITIES, FAIR, Link, OpenStep, account
 from symprob.homework.weighing import Fit
@@ -57,11 +58,21 @@ def judged_in_turn(world: World, slips: Slips, links: list[Link], hedged: bool) 
         step = plain.get(at) or _judged(world, read, steps, is_final=at == len(links) - 1)
         if step.verdict == "invalid":
             step = _from_earlier_side(world, link, steps) or _excused(step, steps, slips, hedged)
+        elif not any(each.verdict == "invalid" or each.slip_line for each in steps):
+            step = _unless_impossible(step, links[: at + 1], slips)
         if step.verdict == "rounded":
             before, after = ({each.value for each in numerals(side)} for side in step.read)
             world.scales.rounded |= after - before
         steps.append(step.shown_as(link))
     return steps
+
+
+def _unless_impossible(step: OpenStep, links: list[Link], slips: Slips) -> OpenStep:
+    """However it was reached, the chain's value must be one that its first side can have."""
+    if not all(link.is_equation for link in links) or not is_term(links[0].before):
+        return step
+    slip = impossible(links[-1].between(*step.read), links[0].before)
+    return slips.unless_carried(slip) if slip else step
 
 
 def _judged(world: World, link: Link, earlier: list[OpenStep], is_final: bool) -> OpenStep:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from fractions import Fraction
 from itertools import pairwise
 from operator import or_, xor
 
+from symprob.algebra.formal import is_identity
+from symprob.homework.figures import shortens, value_of
 from symprob.homework.notation import OUTCOME
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, numeral_value
-from symprob.syntax.names import is_capital
+from symprob.syntax.names import fold, is_capital
 from symprob.syntax.subscripts import index_letters, subscript_of
 from symprob.syntax.terms import (
     events_of,
@@ -19,7 +22,9 @@ from symprob.syntax.terms import (
     terms_in,
     variables_of,
 )
-from symprob.syntax.walk import children, contains, find, walk
+from symprob.syntax.walk import children, contains, find, rewrite, walk
+
+_CONSTANTS = {"a", "b", "c", "d"}
 
 
 def about_formulas(left: t.Node, right: t.Node) -> str | None:
@@ -32,8 +37,9 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
     events = [event for term in terms for event in events_of(term)]
     # In a rule for means a letter is any constant. Beside probabilities it stands for one of them.
     has_means = any(isinstance(term, t.Moment) for term in terms)
+    constants = _CONSTANTS & set(map(str, find(t.Name, left))) if has_means else set()
     combine = xor if has_means else or_
-    odd = combine(letters_in(left), letters_in(right)) - {"alpha"}
+    odd = combine(letters_in(left), letters_in(right)) - {"alpha", *constants}
     if odd := odd - {str(event) for event in events if is_capital(str(event))}:
         return f"nothing says what {min(odd)} is"
     if has_other_figures(left, right):
@@ -43,11 +49,26 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
         return f"nothing relates {min(mine - yours)} to {min(yours - mine)}"
     if phrase := next((e for e in events if isinstance(e, t.Text) and e.text.count(" ") > 1), None):
         return f"nothing says what {phrase} is" if mine != yours else None
+    if alike := _alike(left, right, mine - yours, yours):
+        return f"it holds if {' and '.join(alike)} have one distribution"
     if any(map(_is_arithmetic, events)):
         return "nothing says what values its variables take"
     if _is_equation(left, right) or _is_equation(right, left):
         return "it may be an equation that the problem gives"
     return None
+
+
+def _alike(left: t.Node, right: t.Node, gone: Set[str], kept: Set[str]) -> list[str]:
+    """The variables, if the step only takes each that is gone to be like one that is kept."""
+    terms = list(terms_in(left))
+    if not gone or len(kept) != 1 or any(len(variables_of(term)) > 1 for term in terms):
+        return []
+    model = next((name for name in subjects(right) if fold(str(name)) in kept), None)
+
+    def renamed(node: t.Node) -> t.Node | None:
+        return model if isinstance(node, t.Name | t.Subscript) and fold(str(node)) in gone else None
+
+    return sorted({*gone, *kept}) if is_identity(rewrite(left, renamed), right) else []
 
 
 def _is_arithmetic(event: t.Node) -> bool:
@@ -79,7 +100,8 @@ def _is_equation(one: t.Node, other: t.Node) -> bool:
     if not isinstance(one, t.Probability | t.Moment):
         return False
     if isinstance(other, type(one)):
-        return not is_rearranged(one, other)
+        is_logic = variables_of(one) == variables_of(other) and bool(find(t.Or, one, other))
+        return not is_rearranged(one, other) and not is_logic
     return key_of(one) in map(key_of, terms_in(other)) and len({*map(key_of, terms_in(other))}) == 1
 
 
@@ -142,6 +164,8 @@ def _value_letters(side: t.Node) -> set[str]:
 def about_numbers(left: t.Node, right: t.Node) -> str | None:
     if contains(left, t.Vector) != contains(right, t.Vector):
         return "one side is a vector, and the other is not"
+    if _is_running_total(left, right):
+        return "the right side goes on from the left, as on a calculator"
     pairs = (pair for node in find(t.Product, left, right) for pair in pairwise(node.factors))
     for one, other in pairs:
         if isinstance(one, t.Number) and isinstance(other, t.Number) and one.span and other.span:
@@ -149,6 +173,16 @@ def about_numbers(left: t.Node, right: t.Node) -> str | None:
             if typed.split() == [one.text, other.text]:
                 return f"nothing stands between {one} and {other}"
     return None
+
+
+def _is_running_total(left: t.Node, right: t.Node) -> bool:
+    """`2 * 3 = 6 + 1 = 7`."""
+    start, value = right, value_of(left)
+    while isinstance(start, t.Add | t.Product | t.Quotient):
+        start = children(start)[0]
+    if value is None or numeral_value(left) is not None or numeral_value(right) is not None:
+        return False
+    return isinstance(start, t.Number) and (start.value == value or shortens(start, value))
 
 
 def about_letters(left: t.Node, right: t.Node) -> str | None:

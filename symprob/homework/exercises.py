@@ -12,7 +12,7 @@ from symprob.homework.doubts import is_rearranged
 from symprob.homework.figures import is_numeric
 from symprob.homework.judging import judged
 from symprob.homework.knowledge import Belief, Knowledge
-from symprob.homework.needs import pairs_in
+from symprob.homework.needs import mentions
 from symprob.homework.notation import Notation
 from symprob.homework.prover import Prover
 from symprob.homework.rewriting import as_stated
@@ -78,7 +78,7 @@ class Exercise:
         self.notation = Notation(written, (name.name for name in find(t.Name, *declared)))
         self.settled = {id(chain): self.notation.settled(chain) for chain in written}
         base = noting_usage(Premises(), map(_as_used, self.settled.values()))
-        mentioned = pairs_in(find(t.Probability, *self.settled.values()))
+        mentioned = mentions(find(t.Probability, *self.settled.values()))
         self.world = World(knowledge, Prover(base, options), mentioned)
         self.slips = Slips()
         self.needs: dict[Belief, None] = {}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from fractions import Fraction
 from itertools import pairwise, takewhile
 
 from symprob.checking.rounding import plain_figure
@@ -11,16 +10,18 @@ from symprob.errors import SymprobError
 from symprob.homework.doubts import is_rearranged
 from symprob.homework.figures import value_of
 from symprob.homework.knowledge import Belief
+from symprob.homework.ranges import impossible, is_possible
 from symprob.homework.slips import Slips
-from symprob.homework.steps import Link, OpenStep, account
+from symprob.homework.steps import Link, OpenStep
 from symprob.homework.values import weighed
-from symprob.homework.weighing import Fit, is_generic, premises_among
+from symprob.homework.weighing import Fit, premises_among
 from symprob.homework.world import World
 from symprob.readers.documents.document import Formula, Role
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import numeral_value
 from symprob.syntax.terms import has_terms, is_term, variables_of
+from symprob.syntax.walk import children, find, walk
 
 _TOLD = (Role.GIVEN, Role.SUPPOSED)
 
@@ -32,16 +33,31 @@ def count_givens(links: list[Link], role: Role) -> int:
     values = sides[len(terms) :]
     if not values or role is Role.GOAL or not all(link.is_equation for link in links):
         return 0
-    if any(_is_rewriting(*pair) for pair in pairwise(terms)):
+    if not all(_are_alike(*pair) for pair in pairwise(terms)):
         return 0
     is_told = role in _TOLD and len(values) == 1 and not has_terms(values[0])
     is_named = len(values) == 1 and isinstance(values[0], t.Name)
     return len(terms) * (is_told or is_named or all(map(_is_plain, values)))
 
 
-def _is_rewriting(one: t.Node, other: t.Node) -> bool:
+def _are_alike(one: t.Node, other: t.Node) -> bool:
+    """Whether they say the same of other names or values, so that neither rewrites the other."""
     own, others = variables_of(one), variables_of(other)
-    return is_rearranged(one, other) or own < others or others < own
+    if is_rearranged(one, other) or own < others or others < own:
+        return False
+    is_ordered = any(each.relations != ("=",) for each in find(t.Comparison, one, other))
+    return not is_ordered and _shape(one) == _shape(other)
+
+
+def _shape(term: t.Node) -> list[type[t.Node]]:
+    """Its operations, but for a sign or a negation on one name or number."""
+    inner = (node for node in walk(term) if children(node) and not isinstance(node, t.Subscript))
+    is_signed = (t.Not, t.Negative, t.Comparison)
+    return [
+        type(node)
+        for node in inner
+        if not isinstance(node, is_signed) or any(map(children, children(node)))
+    ]
 
 
 def _is_plain(side: t.Node) -> bool:
@@ -56,8 +72,9 @@ def take_figure(world: World, slips: Slips, fact: Link, formula: Formula) -> Ope
         knowledge.add(Belief.that(term, value, fact.span))
         return take_figure(world, slips, fact.between(term, value.entries[0]), formula)
     figure = value_of(value)
-    if figure is not None and isinstance(term, t.Probability) and not 0 <= figure <= 1:
-        return None if _may_exceed_one(term, figure) else slips.unless_carried(_impossible(fact))
+    if not is_possible(term, value):
+        step = impossible(fact, term)
+        return step and slips.unless_carried(step)
     if fact.relation == "≈" and figure in (0, 1):
         return None
     _begin_scenario(world, fact, formula)
@@ -82,16 +99,6 @@ def take_figure(world: World, slips: Slips, fact: Link, formula: Formula) -> Ope
 def _is_boolean_table(term: t.Node, vector: t.Vector) -> bool:
     is_of_one = isinstance(term, t.Probability) and [*map(type, term.query)] == [t.Name]
     return is_of_one and len(vector.entries) == 2 and not vector.labels
-
-
-def _may_exceed_one(term: t.Probability, figure: Fraction) -> bool:
-    """Whether it may be a density or a percentage."""
-    return is_generic(term) or figure >= 2 or term.letter == "p"
-
-
-def _impossible(fact: Link) -> OpenStep:
-    slip = account(slip="no probability")
-    return OpenStep(fact, "invalid", "a probability is from 0 to 1", example=slip)
 
 
 def _begin_scenario(world: World, fact: Link, formula: Formula) -> None:

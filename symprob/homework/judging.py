@@ -29,6 +29,7 @@ def judged(world: World, link: Link, is_final: bool = False) -> OpenStep:
     It is `invalid` only if it is so as it was parsed, and no other reading saves it.
     """
     steps: list[OpenStep] = []
+    timeouts = world.prover.timeouts
     try:
         with limits.budget(world.options.seconds):
             for reading in _readings(world, link):
@@ -41,6 +42,8 @@ def judged(world: World, link: Link, is_final: bool = False) -> OpenStep:
                 limits.checkpoint()
     except OutOfTime:
         return OpenStep(link, "undecided", "out of time")
+    if steps[0].verdict == "invalid" and world.prover.timeouts > timeouts:
+        return OpenStep(link, "undecided", "out of time, before each way to save it was tried")
     is_open = steps[0].verdict == "undecided" and link.relation == "="
     if is_open and (stray := doubts.stray_letter(*link.sides)):
         return OpenStep(link, "invalid", stray, example=account(slip="wrong index"))

@@ -6,17 +6,18 @@ A proposal is read off the step's shape. It counts only if the checker then prov
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.build import ONE, ZERO, negate, numeral_value
+from symprob.syntax.build import ONE, ZERO, negate, number, numeral_value
 from symprob.syntax.names import capitalised, is_capital
 from symprob.syntax.subscripts import subscript_of
-from symprob.syntax.terms import event_key, events_of, key_of, subjects, terms_in
-from symprob.syntax.walk import contains, find, rewrite, walk
+from symprob.syntax.terms import event_key, events_of, key_of, subjects, terms_in, variables_of
+from symprob.syntax.walk import children, contains, find, rewrite, walk
 
 Proposal = tuple[s.Statement, ...]
 
@@ -26,7 +27,7 @@ def proposals(
 ) -> Iterator[Proposal]:
     """The least demanding first.
 
-    `mentioned` has each pair of events in a term of the exercise. Unless the step `factorises`,
+    `mentioned` is what the exercise `mentions`. Unless the step `factorises`,
     it fails even if all its variables are independent.
     """
     terms = [list(dict.fromkeys(find(t.Probability, side))) for side in (left, right)]
@@ -36,15 +37,18 @@ def proposals(
     ]
     dropped = tuple(_dropped_conditions(*own))
     independences = [
+        tuple(_factorised_apart(*own)),
         dropped,
         tuple(_factorised(*own)),
         *map(_network, sorted(own, key=len, reverse=True)),
     ]
-    independences.append(_all_independent(left, right))
+    if not any(term.given for term in own[1]):  # or their conditions would be idle
+        independences.append(_all_independent(left, right))
     domains, cases = tuple(_domains(left, right)), list(_cases(left, right, own))
     ways: list[Proposal] = [
         *independences * factorises,
         domains,
+        *_ordered_domains(left, right, mentioned),
         *cases,
         *_implications(own, mentioned),
     ]
@@ -100,14 +104,23 @@ def _factorised(*sides: list[t.Probability]) -> Iterator[s.Statement]:
         for joint in joints:
             asked, given = _variables(joint.query), _variables(joint.given)
             alike = (_variables(f.query) for f in factors if set(_variables(f.given)) == set(given))
+            is_flat = all(set(_variables(f.given)) <= set(given) for f in factors)
             groups = [group for group in dict.fromkeys(alike) if set(group) < set(asked)]
             if len(groups) > 1 and sum(map(len, groups)) == len(asked):
                 found[_independent(groups, given)] = None
-            elif groups[:1] or (
-                contains(joint, (t.Dots, t.Binder, t.Subscript)) and len(asked) > 0
-            ):
+            elif is_flat and (groups or contains(joint, (t.Dots, t.Binder, t.Subscript))):
                 found[_mutual(asked, given)] = None
     return iter(found)
+
+
+def _factorised_apart(*sides: list[t.Probability]) -> Iterator[s.Statement]:
+    """Factors with one condition are independent given it, as in naive Bayes."""
+    groups: dict[t.Nodes, dict[t.Nodes, None]] = defaultdict(dict)
+    whole = [set(_variables(part)) for term in sides[0] for part in (term.query, term.given)]
+    for term in sides[1]:
+        if any(set(_variables(term.query)) < each for each in whole):
+            groups[_variables(term.given)][_variables(term.query)] = None
+    return (_independent(asked, given) for given, asked in groups.items() if len(asked) > 1)
 
 
 def _mutual(names: t.Nodes, given: t.Nodes = ()) -> s.Statement:
@@ -165,27 +178,61 @@ def _is_random(name: t.Node) -> bool:
 
 
 def _domains(*sides: t.Node) -> Iterator[s.Statement]:
-    """A variable takes just the values that the step lists, or is a count."""
+    """A variable takes just the values that the step lists."""
     listed: dict[t.Node, list[t.Node]] = defaultdict(list)
-    ordered = set()
     counters = {i.name: i.domain for i in find(t.Index, *sides) if isinstance(i.domain, t.Range)}
+    ordered = {name for name, _ in _bounds(*sides)}
     for each in find(t.Comparison, *sides):
         name, value = each.operands[0], each.operands[-1]
-        if each.relations != ("=",):
-            ordered |= set(_variable(each))
-        elif isinstance(name, t.Name) and value in counters:
+        if each.relations != ("=",) or not isinstance(name, t.Name):
+            continue
+        if value in counters:
             listed[_variable(name)[0]] = [counters[value]]
-        elif isinstance(name, t.Name) and (numeral_value(value) is not None or len(str(value)) > 1):
+        elif numeral_value(value) is not None or len(str(value)) > 1:
             values = listed[_variable(name)[0]]
             values += [value] * (value not in values)
     for name, values in listed.items():
-        if isinstance(values[0], t.Range) and name not in ordered:
+        if name in ordered:
+            continue
+        if isinstance(values[0], t.Range):
             yield s.Var((name,), values[0])
-        elif name in ordered:
-            least = min((v for v in values if numeral_value(v) is not None), key=str, default=ZERO)
-            yield s.Var((name,), t.Range(least if least == ONE else ZERO, None))
         elif len(values) > 1 and not any(str(v).lower() in ("true", "false") for v in values):
             yield s.Var((name,), t.Values(tuple(values)))
+
+
+def _bounds(*sides: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
+    """Each variable that an event bounds, and its bound."""
+    for each in find(t.Comparison, *sides):
+        names = _variable(each) if set(each.relations) - {"=", "!="} else ()
+        ends = (end for end in each.operands if not set(_variable(end)) & set(names))
+        yield from product(names, ends)
+
+
+def _ordered_domains(
+    left: t.Node, right: t.Node, mentioned: Collection[Hashable]
+) -> Iterator[Proposal]:
+    """A variable that is bounded is a count, perhaps up to its largest value, or is continuous."""
+    bounds = list(dict.fromkeys(_bounds(left, right)))
+    names = tuple(dict.fromkeys(name for name, _ in bounds))
+    equalities = (each for each in find(t.Comparison, left, right) if each.relations == ("=",))
+    ends = [
+        index.domain for index in find(t.Index, left, right) if isinstance(index.domain, t.Range)
+    ]
+    listed = [
+        *(each.operands[-1] for each in equalities),
+        *(n for end in ends for n in children(end)),
+    ]
+    values = [value for value in map(numeral_value, listed) if value is not None]
+    marks = [numeral_value(end) or Fraction(0) for _, end in bounds]
+    if names and all(mark.denominator == 1 for mark in marks):
+        yield (s.Var(names, t.Range(ZERO, None)),)
+        if values and min(values) == 1:
+            yield (s.Var(names, t.Range(ONE, None)),)
+        if values and max(values) > max(marks):
+            yield (s.Var(names, t.Range(ZERO, number(max(values)))),)
+    if names and not any(variables_of(t.Probability((name,))) in mentioned for name in names):
+        atoms = (t.Probability((t.Comparison(bound, ("=",)),)) for bound in bounds)
+        yield tuple(s.Given(s.Chain((atom, ZERO), ("=",), ("",))) for atom in atoms)
 
 
 def _cases(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> Iterator[Proposal]:
@@ -279,10 +326,12 @@ def _implications(
                     yield (s.Exclusive((cause, negate(effect))),)
 
 
-def pairs_in(terms: Iterable[t.Probability]) -> set[Hashable]:
-    """Each two events that some term has together."""
+def mentions(terms: Sequence[t.Probability]) -> set[Hashable]:
+    """Each two events that some term has together, and each variable that one gives a value."""
     keys = (map(event_key, events_of(term)[:8]) for term in terms)
-    return {frozenset(pair) for events in keys for pair in combinations(events, 2)}
+    valued = (each for each in find(t.Comparison, *terms) if each.relations == ("=",))
+    pairs = {frozenset(pair) for events in keys for pair in combinations(events, 2)}
+    return {*pairs, *(variables_of(t.Probability((each,))) for each in valued)}
 
 
 def over_all_values(side: t.Node, domains: Iterable[s.Var]) -> t.Node:

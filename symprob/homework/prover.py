@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -39,6 +41,7 @@ class Prover:
         self.base = base
         self.options = options
         self.seconds = options.seconds * (1 if options.strict else _SHARE)
+        self.timeouts = 0
         self._built: dict[tuple[s.Statement, ...], Premises] = {}
 
     def premises(self, beliefs: Iterable[Belief]) -> Premises:
@@ -72,7 +75,7 @@ class Prover:
     def step(
         self,
         written: Written,
-        beliefs: Iterable[Belief] = (),
+        beliefs: Sequence[Belief] = (),
         effort: Effort = Effort.QUICK,
         subject: t.Node | None = None,
     ) -> Step | None:
@@ -87,11 +90,17 @@ class Prover:
                 sides, relations = (subject, *sides), (CONTEXT, *relations)
             claim = s.Chain(sides, relations, (written.stated,) * len(relations), True)
         options = replace(self.options, seconds=self.seconds, effort=effort)
+        started, modules = time.monotonic(), len(sys.modules)
         try:
             with limits.budget(2 * self.seconds):
                 check = ask(claim, noting_usage(self.premises(beliefs), [claim]), options)
         except SymprobError:
-            return None
+            check = None
+        is_settled = isinstance(check, Check) and check.steps[-1].verdict != "undecided"
+        if not is_settled and time.monotonic() - started > self.seconds:
+            if len(sys.modules) > modules:  # the time went on loading sympy
+                return self.step(written, beliefs, effort, subject)
+            self.timeouts += 1
         step = check.steps[-1] if isinstance(check, Check) else None
         return step if step and step.verdict != "unreadable" else None
 

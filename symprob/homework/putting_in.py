@@ -10,17 +10,18 @@ from symprob.homework import doubts
 from symprob.homework.calculations import calculation
 from symprob.homework.figures import is_numeric
 from symprob.homework.knowledge import Kind
-from symprob.homework.matching import MOST_MATCHES, Matcher, TooManyWays
+from symprob.homework.matching import MOST_MATCHES, Match, Matcher, TooManyWays
+from symprob.homework.ranges import is_possible
 from symprob.homework.rewriting import with_needs
-from symprob.homework.steps import FAIR, Link, OpenStep, is_proved, is_refuted
-from symprob.homework.values import adopted, is_possible, matcher, weighed
+from symprob.homework.steps import FAIR, Link, OpenStep, account, is_proved, is_refuted
+from symprob.homework.values import adopted, matcher, weighed
 from symprob.homework.weighing import Fit, Weight
 from symprob.homework.world import World
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, ZERO, numeral_value
-from symprob.syntax.terms import has_terms, is_term, letters_in
-from symprob.syntax.walk import contains
+from symprob.syntax.terms import has_terms, is_term, letters_in, terms_in
+from symprob.syntax.walk import children, contains, rewrite, walk
 
 
 def putting_in(world: World, link: Link, is_final: bool) -> OpenStep:
@@ -33,9 +34,12 @@ def putting_in(world: World, link: Link, is_final: bool) -> OpenStep:
         return step
     if is_lettered and (step := _against_earlier(world, link, formula, figures)):
         return step
+    if _has_wrong_sign(formula, figures):
+        reason = "a term has one sign, and its figure the other"
+        return OpenStep(link, "invalid", reason, example=account(slip="wrong sign"))
     weight = world.scales.reconciled(lambda: _values(world, link, formula, figures, is_final))
     if weight.fit is Fit.NEW:
-        return OpenStep(link, "undecided", f"{figures} is no value that {formula} can have")
+        return OpenStep(link, "undecided", "the figures do not line up with the terms")
     return weighed(world, link, weight)
 
 
@@ -82,10 +86,48 @@ def _values(world: World, link: Link, formula: t.Node, figures: t.Node, is_final
     if weight.fit is not Fit.NEW or by_terms:
         return weight if weight.fit < Fit.NEW else by_terms or weight
     with suppress(TooManyWays):
-        for match in islice(matcher(world, loosely=True).matches(*whole), MOST_MATCHES):
+        matches = matcher(world, loosely=True).matches(*whole)
+        for match in islice(filter(_is_plausible, matches), MOST_MATCHES):
             if (weight := adopted(world, [match], link, is_final)).fit < Fit.UNCLEAR:
                 return weight
     return weight if weight.fit > Fit.NEW else Weight(Fit.NEW)
+
+
+def _is_plausible(match: Match) -> bool:
+    """A figure may stand for a whole product or sum, but no sum of as many stands for a product."""
+    return not any(
+        {type(part), type(written)} == {t.Add, t.Product}
+        and len(children(part)) == len(children(written))
+        and all(map(is_term, children(part)))
+        for part, written in match.values
+    )
+
+
+def _lines_up(formula: t.Node, figures: t.Node) -> bool:
+    return any(Matcher(lambda value, _: is_possible(*value)).matches(formula, figures))
+
+
+def _has_wrong_sign(formula: t.Node, figures: t.Node) -> bool:
+    """Whether the figures of some probabilities line up with them only if signs are ignored."""
+
+    def unsigned(node: t.Node) -> t.Node | None:
+        if isinstance(node, t.Add):
+            terms = (each.operand if isinstance(each, t.Negative) else each for each in node.terms)
+            return t.Add(tuple(rewrite(term, unsigned) for term in terms))
+        return node if is_term(node) else None
+
+    if not isinstance(formula, t.Add) or not is_numeric(figures) or ZERO in walk(figures):
+        return False
+    if not all(isinstance(term, t.Probability) for term in terms_in(formula)):
+        return False
+    with suppress(TooManyWays):
+        plain = rewrite(formula, unsigned), rewrite(figures, unsigned)
+        signs = [
+            sum(isinstance(each, t.Negative) for each in children(side))
+            for side in (formula, figures)
+        ]
+        return signs[0] != signs[1] and _lines_up(*plain) and not _lines_up(formula, figures)
+    return False
 
 
 def _term_by_term(world: World, link: Link, formula: t.Node, figures: t.Node) -> Weight | None:
@@ -93,8 +135,9 @@ def _term_by_term(world: World, link: Link, formula: t.Node, figures: t.Node) ->
     if is_term(formula):
         return _in_earlier_formula(world, link, formula, figures)
     objections: list[Weight] = []
+    clashes: list[Weight] = []
     try:
-        if not any(Matcher(lambda value, _: is_possible(value)).matches(formula, figures)):
+        if not _lines_up(formula, figures):
             return None
         fitting = matcher(world, False, objections).matches(formula, figures)
         matches = list(islice(fitting, MOST_MATCHES))
@@ -104,8 +147,11 @@ def _term_by_term(world: World, link: Link, formula: t.Node, figures: t.Node) ->
         weight = adopted(world, matches[at:], link)
         if weight.fit is not Fit.CLASHES:
             return weight
-        objections.insert(0, weight)
+        clashes.append(weight)
+    objections = clashes + objections
     basis = tuple(belief for each in objections for belief in each.basis)
+    if objections and all(map(world.knowledge.is_firm, basis)):
+        return objections[0]
     return replace(objections[0], basis=basis) if objections else None
 
 

@@ -28,14 +28,13 @@ def other_readings(left: t.Node, right: t.Node, is_scaled: bool) -> Iterator[Rea
     """`is_scaled` if alpha has stood in the chain, where it is often left out later."""
     changes = [_as_product, _long_sum, _by_initials(left, right)]
     if not has_terms(left) and not has_terms(right):
-        changes += [_exclaimed, _scientific, _mixed_number, _all_below]
+        changes += [_exclaimed, _scientific, _mixed_number, _all_below, _two_fractions]
     if is_numeric(left) and is_numeric(right):
         changes += [_in_base(2), _in_base(10)]
     for change in changes:
         sides = rewrite(left, change), rewrite(right, change)
         yield from (sides, (left, sides[1]), (sides[0], right))
     yield from _as_percentages(left, right)
-    yield from _running_total(left, right)
     yield from _in_one_case(left, right)
     if is_scaled and all(contains(x, t.Vector) and not has_terms(x) for x in (left, right)):
         yield _normalised(left), _normalised(right)
@@ -139,6 +138,14 @@ def _mixed_number(node: t.Node) -> t.Node | None:
     return None
 
 
+def _two_fractions(node: t.Node) -> t.Node | None:
+    """`1/6 / 1/2`."""
+    match node:
+        case t.Quotient(t.Quotient(t.Quotient() as above, t.Number() as top), t.Number() as bottom):
+            return t.Quotient(above, t.Quotient(top, bottom))
+    return None
+
+
 def _all_below(node: t.Node) -> t.Node | None:
     """`a / b * c` typed for a fraction whose whole denominator follows the slash."""
     first, *later = node.terms if isinstance(node, t.Add) else (node,)
@@ -171,7 +178,9 @@ def _as_percentages(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Nod
     marked = [any(n.text.endswith("%") for n in find(t.Number, side)) for side in (left, right)]
     for at, side in enumerate((left, right)):
         value = value_of(side)
-        is_probability = isinstance((left, right)[1 - at], t.Probability)
+        is_probability = isinstance((left, right)[1 - at], t.Probability) and isinstance(
+            side, t.Number
+        )
         in_hundredths = _HUNDRED in factors_of(side) or (marked[1 - at] and not marked[at])
         if (
             value is not None
@@ -184,19 +193,6 @@ def _as_percentages(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Nod
             yield (scaled, right) if at == 0 else (left, scaled)
     if marked[0] and not marked[1] and isinstance(right, t.Product) and _HUNDRED in right.factors:
         yield left, product(factor for factor in right.factors if factor != _HUNDRED)
-
-
-def _running_total(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
-    """`2 * 3 = 6 + 1 = 7`, as one would key it in."""
-    start = right
-    while is_numeric(left) and children(left) and isinstance(start, t.Add | t.Product | t.Quotient):
-        start = children(start)[0]
-        if (
-            isinstance(start, t.Number)
-            and numeral_value(left) is None
-            and numeral_value(right) is None
-        ):
-            yield left, start
 
 
 def _in_one_case(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:

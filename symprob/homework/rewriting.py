@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
+from symprob.algebra.formal import written_out
 from symprob.checking.needs import holds_if_independent
 from symprob.checking.steps import JudgedStep, borrowed
 from symprob.errors import SymprobError
@@ -17,15 +19,15 @@ from symprob.homework.matching import MOST_MATCHES, TooManyWays
 from symprob.homework.needs import over_all_values, proposals
 from symprob.homework.steps import UNWORKED, Link, OpenStep, is_proved, is_refuted
 from symprob.homework.values import adopted, matcher, weighed
-from symprob.homework.weighing import Fit, Weight, premises_among
+from symprob.homework.weighing import Fit, Weight, premises_among, widened
 from symprob.homework.world import World, structure
 from symprob.options import Effort
 from symprob.results import Step
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import number
-from symprob.syntax.terms import is_term, key_of, letters_in, terms_in, variables_of
-from symprob.syntax.walk import contains, rewrite
+from symprob.syntax.terms import has_terms, is_term, key_of, letters_in, terms_in, variables_of
+from symprob.syntax.walk import contains, find, rewrite
 
 _MOST_PROPOSALS = 6
 _MOST_FOR_A_HINT = 3  # variables
@@ -104,14 +106,19 @@ def _doubt(world: World, link: Link, refuted: Step) -> str | None:
     """What else in the exercise may make the step hold."""
     beliefs, own = world.about(link), variables_of(*link.sides)
     usable = premises_among(beliefs)
+    figures = Counter(belief.number for belief in beliefs)
     for belief in beliefs:
         statement = belief.statement
         if isinstance(statement, s.Given) and belief not in usable and belief.variables <= own:
             is_stated = not (belief.needs or belief.is_result)
             is_mean = contains(statement, t.Moment) and not belief.is_result
-            if (is_stated or is_mean or not belief.is_proved) and not contains(statement, t.Vector):
+            # A figure makes a wrong rule hold only by a coincidence, unless it is one of these.
+            is_special = belief.number in (None, 0, int(not is_mean)) or figures[belief.number] > 1
+            may_bear = (is_stated or is_mean or not belief.is_proved) and is_special
+            if may_bear and not contains(statement, t.Vector):
                 return f"it may follow from line {belief.line}"
-    if _factorises(refuted) and all(belief.number is None for belief in beliefs):
+    is_dependent = _is_tied(world, link) or (_has_covariance(link.after) and len(own) == 2)
+    if not is_dependent and _factorises(refuted) and set(figures) <= {None}:
         return "it holds under some independence"
     return "nothing says how near the sides are" if link.relation == "≈" else None
 
@@ -128,7 +135,9 @@ def with_needs(world: World, link: Link, unproved: Step | None) -> OpenStep | No
     if unproved is None or doubts.has_other_figures(*link.sides):
         return None
     beliefs = world.about(link)
-    ways = proposals(*link.sides, world.mentioned, is_refuted(unproved) and _factorises(unproved))
+    may_factorise = not _has_covariance(link.after) and not _is_tied(world, link)
+    factorises = may_factorise and is_refuted(unproved) and _factorises(unproved)
+    ways = proposals(*link.sides, world.mentioned, factorises)
     for proposal in islice(ways, _MOST_PROPOSALS):
         needs = [Belief(statement, link.span).as_need() for statement in proposal]
         # No model has m values for an unknown m, so a sum over them is taken over all values.
@@ -137,6 +146,8 @@ def with_needs(world: World, link: Link, unproved: Step | None) -> OpenStep | No
         ]
         usable = [need for need in needs if need.statement not in lettered]
         claim = link.between(*(over_all_values(side, lettered) for side in link.sides))
+        if isinstance(proposal[0], s.Var) and contains(claim.after, t.Range):
+            claim = _written_out(claim)
         closed = world.closed(claim, [*structure(beliefs), *usable], Effort.PROOF)
         if closed and is_proved(closed) and not _rules_out(world, usable, beliefs):
             for need in usable:
@@ -153,10 +164,53 @@ def _has_lettered_end(domain: s.Var) -> bool:
     return isinstance(domain.domain, t.Range) and bool(letters_in(domain.domain))
 
 
+def _written_out(link: Link) -> Link:
+    with suppress(SymprobError):
+        return link.between(*(rewrite(side, written_out) for side in link.sides))
+    return link
+
+
+def _has_covariance(side: t.Node) -> bool:
+    """An author who writes a covariance does not take it to be 0."""
+    return any(each.kind == "Cov" and len(variables_of(each)) > 1 for each in find(t.Moment, side))
+
+
+def _is_tied(world: World, link: Link) -> bool:
+    """Whether the exercise says that two of the step's variables depend on each other."""
+    own = variables_of(*link.sides)
+    for belief in filter(world.knowledge.is_firm, world.about(link)):
+        is_covariance = bool(belief.number) and _has_covariance(belief.sides[0])
+        is_exclusive = isinstance(belief.statement, s.Exclusive) and not belief.needs
+        if (is_covariance or (is_exclusive and len(own) == 2)) and len(belief.variables & own) > 1:
+            return True
+    meanings = filter(
+        None, (world.knowledge.meaning(name.name) for name in find(t.Name, *link.sides))
+    )
+    return any(
+        not has_terms(each) and variables_of(t.Moment("E", (each,))) & own for each in meanings
+    )
+
+
 def _rules_out(world: World, needs: list[Belief], beliefs: list[Belief]) -> bool:
     firm = [belief for belief in premises_among(beliefs) if world.knowledge.is_firm(belief)]
+    independent = [
+        each.variables
+        for each in firm
+        if isinstance(each.statement, s.Assume) and not each.statement.independence.given
+    ]
+    exclusive = [each.variables for each in needs if isinstance(each.statement, s.Exclusive)]
+    if any(len(one & other) > 1 for one, other in product(independent, exclusive)):
+        return True  # only an event that never happens is both
+    apart = [each.variables for each in firm if isinstance(each.statement, s.Exclusive)]
+    implied = [each.variables for each in needs if contains(each.statement, t.Not)]
+    if any(one <= other for one, other in product(implied, apart)):
+        return True
     has_numbers = any(isinstance(belief.statement, s.Given | s.Grid) for belief in firm)
-    return has_numbers and world.prover.clash([*firm, *needs])
+    if not has_numbers or not world.prover.clash([*firm, *needs]):
+        return False
+    return world.prover.clash(
+        [*(widened(each, world.scales.may_be_rounded) for each in firm), *needs]
+    )
 
 
 class _Hinted(Step):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from symprob.homework.figures import value_of
 from symprob.homework.knowledge import Belief
 from symprob.homework.matching import Match, Matcher, Value, Values
+from symprob.homework.ranges import is_possible
 from symprob.homework.steps import Link, OpenStep, account, is_refuted
-from symprob.homework.weighing import Fit, Weight, is_generic, premises_among
+from symprob.homework.weighing import Fit, Weight, premises_among
 from symprob.homework.world import World
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, subtract
@@ -15,19 +15,11 @@ from symprob.syntax.terms import complement
 _MOST_CITED = 3
 
 
-def is_possible(value: Value) -> bool:
-    """Counts, such as the 30 and 44 of `30/44`, are no values of probabilities."""
-    part, figure = value[0], value_of(value[1])
-    if not isinstance(part, t.Probability) or figure is None or is_generic(part):
-        return True
-    return 0 <= figure <= 1
-
-
 def matcher(world: World, loosely: bool, objections: list[Weight] | None = None) -> Matcher:
     """One that admits no value against what is held. It adds each such clash to `objections`."""
 
     def admits(value: Value, earlier: Values) -> bool:
-        if not is_possible(value):
+        if not is_possible(*value):
             return False
         weight = world.scales.directly(value, earlier)
         if weight.fit is Fit.CLASHES and objections is not None:
@@ -93,9 +85,6 @@ def _clash(weight: Weight) -> str:
     if weight.about is None:
         return "figures clash"
     term, figure = weight.about
-    cited = list(dict.fromkeys(weight.basis))
-    said = [
-        f"{each} (line {each.line})" if each.line else str(each) for each in cited[:_MOST_CITED]
-    ]
-    said += ["..."] * (len(cited) > _MOST_CITED)
+    cited = [*dict.fromkeys(f"{b} (line {b.line})" if b.line else str(b) for b in weight.basis)]
+    said = cited[:_MOST_CITED] + ["..."] * (len(cited) > _MOST_CITED)
     return f"{term} is taken to be {figure}, against {'; '.join(said)}"

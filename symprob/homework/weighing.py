@@ -8,8 +8,8 @@ from enum import IntEnum
 from fractions import Fraction
 from itertools import islice
 
-from symprob.algebra.formal import is_identity
-from symprob.checking.rounding import is_near, numerals, plain_figure, significant
+from symprob.algebra.formal import Means, fixed_value, is_identity
+from symprob.checking.rounding import is_decimal, is_near, numerals, plain_figure, significant
 from symprob.checking.steps import Written
 from symprob.homework.figures import Reach, has_digits, overlap, reach, shortens, value_of
 from symprob.homework.knowledge import Belief, Kind, Knowledge, kind_of
@@ -80,6 +80,23 @@ class Scales:
 
         return rewrite(side, value), used
 
+    def means(self, suffice: Callable[[Means], bool], *sides: t.Node) -> list[Belief]:
+        """As few of the known means and variances as suffice, or none if all of them do not."""
+        beliefs = reversed(self.knowledge.about(variables_of(*sides)))
+        means = {
+            belief: (belief.sides[0], belief.sides[1])
+            for belief in beliefs
+            if belief.sides
+            and isinstance(belief.sides[0], t.Moment)
+            and kind_of(belief.sides[1]) is Kind.FIGURE
+        }
+        if not means or not suffice([*means.values()]):
+            return []
+        for belief in reversed([*means]):
+            if suffice([mean for other, mean in means.items() if other is not belief]):
+                del means[belief]
+        return [*means][::-1]
+
     # One figure
 
     def compared(self, known: t.Node, written: t.Node, is_final: bool = False) -> Fit:
@@ -133,6 +150,8 @@ class Scales:
         """By all that bears on it."""
         part, written = value
         direct, figure = self.directly(value, is_final=is_final), value_of(written)
+        if direct.fit is Fit.NEW and figure is not None and contains(part, t.Moment):
+            direct = self._by_means(value, is_final)
         is_table = contains(written, t.Vector) and isinstance(part, t.Probability)
         if direct.fit is not Fit.NEW or not (
             is_table or (figure is not None and _is_weighable(part))
@@ -160,6 +179,25 @@ class Scales:
         if fit is Fit.CLASHES and self._is_within_rounding(value, beliefs, known[0] == known[1]):
             fit = Fit.UNCLEAR
         return Weight(fit, () if fit is Fit.NEW else tuple(beliefs), known, value)
+
+    def _by_means(self, value: Value, is_final: bool) -> Weight:
+        part, written = value
+        means = self.means(lambda known: fixed_value(part, known) is not None, part)
+        fixed = (
+            fixed_value(part, [(each.sides[0], each.sides[1]) for each in means]) if means else None
+        )
+        if fixed is None:
+            return Weight(Fit.NEW)
+        fit = self.compared(number(fixed), written, is_final)
+        is_rough = any(
+            map(
+                self.may_be_rounded,
+                (n for b in means for n in numerals(b.sides[1]) if is_decimal(n)),
+            )
+        )
+        if fit is Fit.CLASHES and is_rough and is_near(fixed, value_of(written)):
+            fit = Fit.UNCLEAR
+        return Weight(fit, tuple(means), (fixed, fixed), value)
 
     def _as_table(self, value: Value, beliefs: list[Belief]) -> Weight:
         """A vector is weighed only if the beliefs fix it."""
@@ -195,8 +233,9 @@ class Scales:
                 if b.sides
             )
         loose = self.may_be_rounded if is_fixed else has_digits(2)
-        widened = [_widened(belief, loose) for belief in (*beliefs, Belief.that(*value, None))]
-        return not self.prover.clash(widened)
+        return not self.prover.clash(
+            [widened(b, loose) for b in (*beliefs, Belief.that(*value, None))]
+        )
 
     # Several readings
 
@@ -235,7 +274,7 @@ def _is_one_letter(figure: t.Node, written: t.Node, known: t.Node) -> bool:
     return figure == written and known is not figure and bool(letters_in(figure))
 
 
-def _widened(belief: Belief, may_be_rounded: Callable[[t.Number], bool]) -> Belief:
+def widened(belief: Belief, may_be_rounded: Callable[[t.Number], bool]) -> Belief:
     ends = reach(belief.sides[1], may_be_rounded) if belief.sides else None
     if ends is None or ends[0] == ends[1]:
         return belief

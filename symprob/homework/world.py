@@ -27,7 +27,7 @@ _SUBSTITUTIONS = ((), (Kind.FIGURE,), (Kind.FORMULA,), (Kind.FIGURE, Kind.FORMUL
 
 
 class World:
-    """`mentioned` has the pairs of events in the exercise's terms."""
+    """`mentioned` is what the exercise's terms mention, which limits the needs to propose."""
 
     def __init__(
         self, knowledge: Knowledge, prover: Prover, mentioned: Collection[Hashable]
@@ -80,6 +80,15 @@ class World:
                 reason += f"; proved at {'; '.join(lengths)}"
                 tested = account(rules=(rule,), lengths=lengths)
                 return OpenStep(link, "tested", reason, used + more, tested)
+        has_means = any(contains(side, t.Moment) for side in link.sides)
+        if has_means and (
+            means := self.scales.means(
+                lambda known: is_identity(*link.sides, means=known), *link.sides
+            )
+        ):
+            return OpenStep(
+                link, "valid", "putting in what is known", means, account(rules=("substitute",))
+            )
         return None
 
 

@@ -10,7 +10,7 @@ from symprob.readers.documents import words
 _SUBSCRIPT = r"(?:_?\d+|_\w+|_\{[^{}]*\})?"
 _WORD = r"(?:[A-Z][a-z]+(?:[A-Z][a-z]+)*|[A-Za-z])"
 _NAME = rf"(?:(?<![\w'’]){_WORD}{_SUBSCRIPT}(?:\^\{{?c\}}?)?(?![\w(\['’]))"
-_SUBSET = r"(?<![\w∩∪]\s)(?P<part>\b[A-Z]\w?)\s*[⊆⊂]\s*(?P<whole>[A-Z]\w?)\b(?!\s*[∩∪^_])"
+_SUBSET = r"(?<![∩∪]\s)(?<![∩∪])(?P<part>\b[A-Z]\w?)\s*[⊆⊂]\s*(?P<whole>[A-Z]\w?)\b(?!\s*[∩∪^_])"
 _AND = r"(?:\s*,\s*(?:\.\.\.\s*,?\s*)?(?:(?:and|or)\s+)?|\s+(?:and|or)\s+)"
 _NAMES = rf"(?P<names>{_NAME}(?:{_AND}{_NAME}){{1,20}})"
 _KIND = r"(?:(?:the|two|three|events?|random|variables?|r\.v\.s)\s+)*"

@@ -49,6 +49,12 @@ _LIMITED = re.compile(
     r"[\s,(]*(?:if|iff|when(?:ever)?|only|using|under|otherwise|unless|provided|or §|⇔|⟺"
     r"|for (?!(?:all|any|every|each|the|a|an|this|our)\b))"
 )
+# A premise that no clause reads, and that makes a step hold which otherwise would not.
+_UNREAD_PREMISE = re.compile(
+    r"\b(?:symmetr\w+|identical\w*|i\.?i\.?d|equally likely|equiprobable|uniform prior|uncorrelated"
+    r"|(?:priors?|means?|variances?) (?:\w+ ){0,2}(?:equal|same|zero)"
+    r"|(?:equal|same|zero)[ -](?:prior|mean|variance|probabilit))"
+)
 _LISTED = re.compile(r"[\s,]*(?:and|with|that|\s)*")
 # Words that may stand between "if" and "then" without adding a condition.
 _IDLE = re.compile(
@@ -97,6 +103,7 @@ def roles(sentence: str) -> Iterator[tuple[Role, bool]]:
         else:
             doubted = counterfactual is not None and counterfactual.start() < at
             role = Role.DENIED if doubted and role is Role.CLAIM and "would" in text[:at] else role
+            doubted |= _UNREAD_PREMISE.search(text) is not None
             yield role, hedged or doubted or _LIMITED.match(text, end) is not None
 
 
