@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Set
 from fractions import Fraction
 from itertools import pairwise
@@ -24,6 +25,7 @@ from symprob.syntax.terms import (
 )
 from symprob.syntax.walk import children, contains, find, rewrite, walk
 
+_UNIT = re.compile(r"[ ~]*(?:\\[,; ])?(?:\\(?:text|mathrm|mbox)\{ *)?([a-z]+?)s?\b")
 _CONSTANTS = {"a", "b", "c", "d"}
 
 
@@ -40,6 +42,8 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
     constants = _CONSTANTS & set(map(str, find(t.Name, left))) if has_means else set()
     combine = xor if has_means else or_
     odd = combine(letters_in(left), letters_in(right)) - {"alpha", *constants}
+    if odd & {letter for each in find(t.Range, left, right) for letter in letters_in(each)}:
+        return "it takes some premise that could not be found"
     if odd := odd - {str(event) for event in events if is_capital(str(event))}:
         return f"nothing says what {min(odd)} is"
     if has_other_figures(left, right):
@@ -87,7 +91,7 @@ def has_other_figures(left: t.Node, right: t.Node) -> bool:
 
 def _figures(side: t.Node) -> set[Fraction]:
     """Its numerals outside terms and exponents."""
-    if isinstance(side, t.Probability | t.Index):
+    if isinstance(side, t.Probability | t.Index | t.Comparison):
         return set()
     if (value := numeral_value(side)) is not None:
         return {abs(value)}
@@ -164,6 +168,8 @@ def _value_letters(side: t.Node) -> set[str]:
 def about_numbers(left: t.Node, right: t.Node) -> str | None:
     if contains(left, t.Vector) != contains(right, t.Vector):
         return "one side is a vector, and the other is not"
+    if len({_unit(left), _unit(right)} - {""}) > 1:
+        return f"one side is in {_unit(left)}, and the other in {_unit(right)}"
     if _is_running_total(left, right):
         return "the right side goes on from the left, as on a calculator"
     pairs = (pair for node in find(t.Product, left, right) for pair in pairwise(node.factors))
@@ -173,6 +179,15 @@ def about_numbers(left: t.Node, right: t.Node) -> str | None:
             if typed.split() == [one.text, other.text]:
                 return f"nothing stands between {one} and {other}"
     return None
+
+
+def _unit(side: t.Node) -> str:
+    """The word after a figure, as in `90 minutes`."""
+    if not isinstance(side, t.Number) or side.span is None:
+        return ""
+    passage = side.span.passage
+    word = _UNIT.match(passage.source.text, passage.origins[side.span.end - 1] + 1)
+    return word[1] if word else ""
 
 
 def _is_running_total(left: t.Node, right: t.Node) -> bool:

@@ -10,7 +10,7 @@ from symprob.errors import SymprobError
 from symprob.homework import chains, givens
 from symprob.homework.doubts import is_rearranged
 from symprob.homework.figures import is_numeric
-from symprob.homework.judging import judged
+from symprob.homework.judging import judged, wrong_index
 from symprob.homework.knowledge import Belief, Knowledge
 from symprob.homework.needs import mentions
 from symprob.homework.notation import Notation
@@ -178,6 +178,8 @@ class Exercise:
         """A step that is not claimed gets a verdict only if it holds as it stands."""
         if any(isinstance(side, t.Unreadable) for side in link.sides):
             return []
+        if role is not Role.SUPPOSED and (slip := wrong_index(link)):
+            return [slip]
         if all(map(is_numeric, link.sides)):
             step = judged(self.world, link)
             return [step] if is_proved(step) or role is Role.GIVEN else []

@@ -44,10 +44,13 @@ def judged(world: World, link: Link, is_final: bool = False) -> OpenStep:
         return OpenStep(link, "undecided", "out of time")
     if steps[0].verdict == "invalid" and world.prover.timeouts > timeouts:
         return OpenStep(link, "undecided", "out of time, before each way to save it was tried")
-    is_open = steps[0].verdict == "undecided" and link.relation == "="
-    if is_open and (stray := doubts.stray_letter(*link.sides)):
-        return OpenStep(link, "invalid", stray, example=account(slip="wrong index"))
-    return steps[0].shown_as(link)
+    return (steps[0].verdict == "undecided" and wrong_index(link)) or steps[0].shown_as(link)
+
+
+def wrong_index(link: Link) -> OpenStep | None:
+    """The step as a slip, if a letter is left over that its sum or integral should bind."""
+    stray = doubts.stray_letter(*link.sides) if link.relation == "=" else None
+    return OpenStep(link, "invalid", stray, example=account(slip="wrong index")) if stray else None
 
 
 def _readings(world: World, link: Link) -> Iterator[Link]:

@@ -8,18 +8,21 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 
+from symprob.homework.independences import (
+    Proposal,
+    dropped_conditions,
+    independences,
+    indexed,
+    variables_named,
+)
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, ZERO, negate, number, numeral_value
-from symprob.syntax.names import capitalised, is_capital
 from symprob.syntax.subscripts import subscript_of
-from symprob.syntax.terms import event_key, events_of, key_of, subjects, terms_in, variables_of
-from symprob.syntax.walk import children, contains, find, rewrite, walk
-
-Proposal = tuple[s.Statement, ...]
+from symprob.syntax.terms import event_key, events_of, key_of, variables_of
+from symprob.syntax.walk import children, find, rewrite, walk
 
 
 def proposals(
@@ -35,146 +38,18 @@ def proposals(
         [term for term in side if key_of(term) not in set(map(key_of, other))]
         for side, other in (terms, terms[::-1])
     ]
-    dropped = tuple(_dropped_conditions(*own))
-    independences = [
-        tuple(_factorised_apart(*own)),
-        dropped,
-        tuple(_factorised(*own)),
-        *map(_network, sorted(own, key=len, reverse=True)),
-    ]
-    if not any(term.given for term in own[1]):  # or their conditions would be idle
-        independences.append(_all_independent(left, right))
+    dropped, independent = tuple(dropped_conditions(*own)), list(independences(left, right, own))
     domains, cases = tuple(_domains(left, right)), list(_cases(left, right, own))
     ways: list[Proposal] = [
-        *independences * factorises,
+        *independent * factorises,
         domains,
         *_ordered_domains(left, right, mentioned),
         *cases,
         *_implications(own, mentioned),
     ]
-    ways += (domains + each for each in independences if domains and each)
+    ways += (domains + each for each in independent if domains and each)
     ways += (each + dropped for each in cases[-1:] if dropped)
     yield from filter(None, dict.fromkeys(ways))
-
-
-# Independences
-
-
-def _variable(event: t.Node) -> t.Nodes:
-    """The variables of an event, as an independence names them."""
-    if isinstance(event, t.Dots):
-        return (event,)
-    if isinstance(event, t.Binder) and isinstance(span := event.indices[0].domain, t.Range):
-        bases = [sub.base for sub in map(subscript_of, subjects(event)) if sub]
-        return tuple(t.Subscript(base, span.first, span.last) for base in bases)
-
-    def capital(node: t.Node) -> t.Node:
-        if isinstance(node, t.Subscript):
-            return t.Subscript(capitalised(node.base), node.index, node.last)
-        return t.Name(capitalised(node.name)) if isinstance(node, t.Name) else node
-
-    return tuple(map(capital, subjects(event)))
-
-
-def _variables(events: Iterable[t.Node]) -> t.Nodes:
-    names = [name for event in events for name in _variable(event)]
-    return tuple(n for at, n in enumerate(names) if n not in names[:at] or n == t.Dots())
-
-
-def _independent(groups: Iterable[t.Nodes], given: t.Nodes) -> s.Statement:
-    return s.Assume(s.Independence(tuple(groups), given))
-
-
-def _dropped_conditions(*sides: list[t.Probability]) -> Iterator[s.Statement]:
-    """`P(a | b, c)` for `P(a | c)` takes A _|_ B | C."""
-    found: dict[s.Statement, None] = {}
-    for one, other in product(*sides):
-        if _variables(one.query) == _variables(other.query):
-            short, long = sorted((_variables(one.given), _variables(other.given)), key=len)
-            gone = tuple(name for name in long if name not in short)
-            if gone and set(short) <= set(long) and t.Dots() not in (gone[0], gone[-1]):
-                found[_independent((_variables(one.query), gone), short)] = None
-    return iter(found)
-
-
-def _factorised(*sides: list[t.Probability]) -> Iterator[s.Statement]:
-    """`P(a, b | c)` for `P(a | c) P(b | c)` takes A _|_ B | C."""
-    found: dict[s.Statement, None] = {}
-    for joints, factors in (sides, sides[::-1]):
-        for joint in joints:
-            asked, given = _variables(joint.query), _variables(joint.given)
-            alike = (_variables(f.query) for f in factors if set(_variables(f.given)) == set(given))
-            is_flat = all(set(_variables(f.given)) <= set(given) for f in factors)
-            groups = [group for group in dict.fromkeys(alike) if set(group) < set(asked)]
-            if len(groups) > 1 and sum(map(len, groups)) == len(asked):
-                found[_independent(groups, given)] = None
-            elif is_flat and (groups or contains(joint, (t.Dots, t.Binder, t.Subscript))):
-                found[_mutual(asked, given)] = None
-    return iter(found)
-
-
-def _factorised_apart(*sides: list[t.Probability]) -> Iterator[s.Statement]:
-    """Factors with one condition are independent given it, as in naive Bayes."""
-    groups: dict[t.Nodes, dict[t.Nodes, None]] = defaultdict(dict)
-    whole = [set(_variables(part)) for term in sides[0] for part in (term.query, term.given)]
-    for term in sides[1]:
-        if any(set(_variables(term.query)) < each for each in whole):
-            groups[_variables(term.given)][_variables(term.query)] = None
-    return (_independent(asked, given) for given, asked in groups.items() if len(asked) > 1)
-
-
-def _mutual(names: t.Nodes, given: t.Nodes = ()) -> s.Statement:
-    match names:
-        case (t.Subscript(base, first, t.Node() as last),):
-            names = (_indexed(base, first), t.Dots(), _indexed(base, last))
-    return _independent(((name,) for name in names), given)
-
-
-def _indexed(base: str, index: t.Node) -> t.Node:
-    is_plain = isinstance(index, t.Name | t.Number)
-    return t.Name(f"{base}_{index}") if is_plain else t.Subscript(base, index)
-
-
-def _network(terms: list[t.Probability]) -> Proposal:
-    """The graph in which each term is a node's table."""
-    parents: dict[t.Node, t.Nodes] = {}
-    for term in terms:
-        for name in _variables(term.query):
-            parents.setdefault(name, _variables(term.given))
-    nodes = tuple(dict.fromkeys(n for child, above in parents.items() for n in (*above, child)))
-    try:
-        TopologicalSorter(parents).prepare()
-    except CycleError:
-        return ()
-    arrows = tuple((parent, child) for child, above in parents.items() for parent in above)
-    is_plain = not any(node == t.Dots() or getattr(node, "last", None) for node in nodes)
-    return (s.Network(nodes, arrows),) if is_plain and arrows and len(nodes) > 2 else ()
-
-
-def _all_independent(*sides: t.Node) -> Proposal:
-    """No independence proves a step that this does not."""
-    names = _variables(
-        part
-        for term in terms_in(*sides)
-        for part in events_of(term) or filter(_is_random, subjects(term))
-    )
-    ends = [index.domain for index in find(t.Index, *sides) if isinstance(index.domain, t.Range)]
-    bases = {sub.base for sub in map(subscript_of, names) if sub}
-    if (
-        ends
-        and ends[0].last
-        and len(bases) == 1
-        and all(map(subscript_of, set(names) - {t.Dots()}))
-    ):
-        return (_mutual((t.Subscript(bases.pop(), ends[0].first, ends[0].last),)),)
-    return (_mutual(names),) if len(names) > 1 else ()
-
-
-def _is_random(name: t.Node) -> bool:
-    return is_capital(str(name)) or str(name)[0] in "xyz"
-
-
-# Cases
 
 
 def _domains(*sides: t.Node) -> Iterator[s.Statement]:
@@ -187,9 +62,9 @@ def _domains(*sides: t.Node) -> Iterator[s.Statement]:
         if each.relations != ("=",) or not isinstance(name, t.Name):
             continue
         if value in counters:
-            listed[_variable(name)[0]] = [counters[value]]
+            listed[variables_named(name)[0]] = [counters[value]]
         elif numeral_value(value) is not None or len(str(value)) > 1:
-            values = listed[_variable(name)[0]]
+            values = listed[variables_named(name)[0]]
             values += [value] * (value not in values)
     for name, values in listed.items():
         if name in ordered:
@@ -203,8 +78,8 @@ def _domains(*sides: t.Node) -> Iterator[s.Statement]:
 def _bounds(*sides: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
     """Each variable that an event bounds, and its bound."""
     for each in find(t.Comparison, *sides):
-        names = _variable(each) if set(each.relations) - {"=", "!="} else ()
-        ends = (end for end in each.operands if not set(_variable(end)) & set(names))
+        names = variables_named(each) if set(each.relations) - {"=", "!="} else ()
+        ends = (end for end in each.operands if not set(variables_named(end)) & set(names))
         yield from product(names, ends)
 
 
@@ -269,7 +144,9 @@ def _families(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> li
             {event_key(e): e for term in part for e in events_of(term)} for part in (one, other)
         ]
         odd = [[e for key, e in a.items() if key not in b] for a, b in (events, events[::-1])]
-        if len(odd[0]) == len(odd[1]) == 1 and _variable(odd[0][0]) != _variable(odd[1][0]):
+        if len(odd[0]) == len(odd[1]) == 1 and variables_named(odd[0][0]) != variables_named(
+            odd[1][0]
+        ):
             pairs.append((odd[0][0], odd[1][0]))
     families: list[dict[Hashable, t.Node]] = []
     for members in ({event_key(event): event for event in pair} for pair in pairs):
@@ -291,9 +168,9 @@ def _indexed_families(*sides: t.Node) -> Iterator[t.Nodes]:
                 ends = [end for end in (index.domain.first, index.domain.last) if end]  # type: ignore[union-attr]
                 if sub.index == index.name and len(ends) == 2:
                     found[sub.base] = (
-                        _indexed(sub.base, ends[0]),
+                        indexed(sub.base, ends[0]),
                         t.Dots(),
-                        _indexed(sub.base, ends[1]),
+                        indexed(sub.base, ends[1]),
                     )
     return iter(found.values())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -59,6 +59,20 @@ def as_discrete(left: t.Node, right: t.Node) -> Reading:
     has_chances |= any(call.given for call in find(t.Call, left, right))
     sides = rewrite(left, discrete), rewrite(right, discrete)
     return (left, right) if any(contains(side, t.Integral) for side in sides) else sides
+
+
+def with_events_named(left: t.Node, right: t.Node) -> Reading:
+    """A comparison as an event of that name, if nothing else speaks of its variable."""
+    events = {event for term in find(t.Probability, left, right) for event in events_of(term)}
+    uses = Counter(name for event in events for name in set(map(str, find(t.Name, event))))
+
+    def named(node: t.Node) -> t.Node | None:
+        if isinstance(node, t.Comparison) and node in events:
+            is_alone = all(uses[name.name] == 1 for name in find(t.Name, node))
+            return t.Text(str(node)) if is_alone else None
+        return node if isinstance(node, t.Moment | t.Binder | t.Integral) else None
+
+    return rewrite(left, named), rewrite(right, named)
 
 
 def _normalised(vector: t.Node) -> t.Node:

@@ -17,6 +17,7 @@ from symprob.homework.figures import is_numeric
 from symprob.homework.knowledge import Belief, Kind
 from symprob.homework.matching import MOST_MATCHES, TooManyWays
 from symprob.homework.needs import over_all_values, proposals
+from symprob.homework.readings import with_events_named
 from symprob.homework.steps import UNWORKED, Link, OpenStep, is_proved, is_refuted
 from symprob.homework.values import adopted, matcher, weighed
 from symprob.homework.weighing import Fit, Weight, premises_among, widened
@@ -52,6 +53,9 @@ def rewriting(world: World, link: Link) -> OpenStep:
         or _arithmetic_beside_terms(world, link)
     ):
         return fair
+    if closed is None and (named := with_events_named(*link.sides)) != link.sides:
+        step = rewriting(world, link.between(*named))
+        return step if step.verdict != "assumes" else OpenStep(link, "undecided", UNWORKED)
     if closed is None or not is_refuted(closed) or not is_refuted(with_facts):
         return OpenStep(link, "undecided", with_facts.reason if with_facts else UNWORKED)
     doubt = doubts.about_formulas(*link.sides) or _doubt(world, link, closed)

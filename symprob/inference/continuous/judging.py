@@ -204,7 +204,7 @@ class Step:
         for point, end in ((p, e) for p in islice(known.samples(symbols), _SAMPLES) for e in ends):
             point |= {term: value.xreplace(point) for term, value in end.items()}
             with suppress(Undefined, Undecided):
-                values = [exact.lowered(side.xreplace(point)) for side in (left, right)]
+                values = [exact.lowered(_at(side, point)) for side in (left, right)]
                 real = all(exact.sign(value) is not None for value in values)
                 if real and not exact.holds(values[0], self.relation, values[1]):
                     used = sorted(left.free_symbols | right.free_symbols, key=str)
@@ -237,3 +237,9 @@ def _signs_of_difference(left: Any, right: Any, known: Known, relation: str) -> 
         if known.implies(Condition(symbol, ">"))
     }
     return frozenset({0}) if vanishes(difference.xreplace(positive)) else signs
+
+
+def _at(side: Any, point: dict[Any, Any]) -> Any:
+    """`xreplace` is quicker, but would put a value in for the variable of a sum too."""
+    is_binding = side.has(sympy.Sum, sympy.Product, sympy.Integral)
+    return side.subs(point, simultaneous=True) if is_binding else side.xreplace(point)
