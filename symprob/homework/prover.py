@@ -108,7 +108,9 @@ class Prover:
         """The least and the most that a side can be, if both are rational."""
         try:
             with limits.budget(self.seconds):
-                written, premises = instantiated(side, self.premises(beliefs))
+                fact = s.Given(s.Chain((side, ONE), ("=",), ("",)))  # which makes its names events
+                model = noting_usage(self.premises(beliefs), [fact])
+                written, premises = instantiated(side, model)
                 sides = resolve_sides((written, ONE), premises, Purpose.CLAIM)
                 resolved = sides.only_readings()[0]
                 value = None if free_slots(resolved) else Valuation(sides.premises).of(resolved)

@@ -110,7 +110,9 @@ class Scales:
             return Fit.CLASHES
         is_near = abs(values[0] - values[1]) <= abs(values[0]) * _NEAR or values[1] in self.rounded
         if shortens(written, values[0], is_final) and (is_final or is_near):
-            return Fit.ROUNDS
+            is_rough = all(significant(each) < 2 for each in numerals(written))
+            is_sure = is_final or values[1] in self.rounded or not is_rough
+            return Fit.ROUNDS if is_sure else Fit.UNCLEAR
         if plain_figure(written) and all(n.value in self.given for n in numerals(known)):
             return Fit.ROUNDS if is_near and shortens(known, values[1], False) else Fit.CLASHES
         reaches = [reach(side, self.may_be_rounded) for side in (known, written)]
@@ -239,6 +241,10 @@ class Scales:
 
     # Several readings
 
+    def _can_hold(self, beliefs: Iterable[Belief]) -> bool:
+        names = {name for belief in beliefs for name in belief.variables}
+        return not self.prover.clash(premises_among(self.knowledge.about(names)))
+
     def reconciled(self, attempt: Callable[[], Weight]) -> Weight:
         """The attempt again while it clashes, first with other readings of earlier steps, and then
         without the figures that may have been replaced."""
@@ -249,7 +255,8 @@ class Scales:
         for rivals in islice(ambiguous.values(), 4):
             for reading in [*rivals[1:], rivals[0]]:
                 _adopt(reading)
-                if reading is not rivals[0] and (weight := attempt()).fit is not Fit.CLASHES:
+                is_rival = reading is not rivals[0] and self._can_hold(reading)
+                if is_rival and (weight := attempt()).fit is not Fit.CLASHES:
                     rivals[:] = [reading, *(other for other in rivals if other is not reading)]
                     return weight
         dropped: list[Belief] = []
@@ -326,13 +333,15 @@ def _has_numbers(belief: Belief) -> bool:
 
 
 def premises_among(beliefs: Iterable[Belief]) -> list[Belief]:
-    """Those that the checker can use: no letter for a term, no independence taken for granted."""
+    """Those that the checker can use: not a letter for a term, nor a guess at a network."""
     return [belief for belief in beliefs if _is_premise(belief)]
 
 
 def _is_premise(belief: Belief) -> bool:
     if not isinstance(belief.statement, s.Given):
-        return not belief.needs or not isinstance(belief.statement, s.Assume | s.Network)
+        # An independence of more variables may say more than the step that it was read from.
+        is_guess = belief.needs and isinstance(belief.statement, s.Assume | s.Network)
+        return not is_guess or len(belief.variables) == 2
     terms = list(terms_in(belief.statement))
     if not all(isinstance(term, t.Probability) and not is_generic(term) for term in terms):
         return False
