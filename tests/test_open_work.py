@@ -60,6 +60,9 @@ def test_a_step_lists_what_it_takes_for_granted(step):
 
 
 SLIPS = [
+    "6!/3! = 240",
+    "X ~ Poisson(3). P(X = 2) = e^(-2) 2^3 / 6",
+    "X ~ N(170, 8^2). P(X > 180) = P(Z > 1.25) = 0.8944",
     "Let Y = 2X.\n\nVar(X + Y) = Var(X) + Var(Y)",
     "P(a | b) = P(b | a)",
     "P(a | b) = 1 - P(a | ~b)",
@@ -92,6 +95,11 @@ def test_a_slip_raises_one_alarm_whatever_the_problem_was(work):
 
 
 FAIR = [
+    "With replacement: P(RR) = 5/8 * 5/8.\n\nWithout replacement: P(RR) = 5/8 * 4/7.",
+    "E[X] = 0.5 * 2 + 0.5 * 4 = 3 million dollars",
+    "P(A, B) = P(A) = 4/52. P(A | B) = P(A) / P(B)",
+    "P(5, 2) = 5!/3! = 20",
+    "X ~ N(170, 8^2). P(X > 180) = P(Z > 1.25) = 0.1056",
     "P(A) = P(B) = 1/2 = 0.5",
     "P(A | B) = 1/6 / 1/2 = 1/3",
     "P(late) = 100 - 35 = 65%",
@@ -112,6 +120,10 @@ def test_right_work_is_proved_or_assumes(work):
 
 
 DOUBTFUL = [
+    "X ~ N(170, 8). P(X > 180) = P(Z > 1.25)",
+    "X ~ Bin(100, 0.5). P(X <= 45) ≈ P(Z <= 3)",
+    "P(H, H, T) = P(H) P(H) P(T)",
+    "E[W] = -2/38 = -5.26 cents",
     "P(A, B, C) = P(A|B) P(B|C) P(C|A)",
     "E[X + Y] = E[X] + E[Y] = 2 E[X]",
     "E[2X] = E[X] = 3",
@@ -139,6 +151,18 @@ def test_a_figure_that_changes_cites_both_lines():
 def test_a_slip_that_is_carried_forward_raises_no_second_alarm():
     work = "P(a) = 0.3 * 0.5 = 0.25\n\nP(~a) = 1 - P(a) = 1 - 0.25 = 0.75"
     assert alarms(work, ".txt") == [1]
+
+
+def test_a_table_holds_for_the_work_after_it():
+    table = "## Problem 1\n| x | 0 | 1 |\n|---|---|---|\n| P(X=x) | 0.2 | 0.8 |\n\n"
+    assert alarms(table + "$E[X] = 0(0.8) + 1(0.2)$") == [6]
+
+
+def test_a_matrix_is_not_squared_entry_by_entry():
+    matrix = r"\begin{pmatrix} %s & %s \\ %s & %s \end{pmatrix}"
+    squared = "$" + matrix % (0.7, 0.3, 0.4, 0.6) + "^2 = "
+    assert verdicts(squared + matrix % (0.61, 0.39, 0.52, 0.48) + "$") == ["valid"]
+    assert verdicts(squared + matrix % (0.49, 0.09, 0.16, 0.36) + "$") == ["invalid"]
 
 
 def test_each_exercise_has_its_own_facts():
@@ -224,6 +248,14 @@ def test_a_problem_closes_only_the_exercise_that_answers_it(tmp_path):
         "valid",
         "assumes",
     ]
+
+
+def test_a_what_if_is_not_judged_by_the_problem(tmp_path):
+    (tmp_path / "problem.prob").write_text("P(a) = 0.2\nP(b | a) = 0.5\nP(a, b)")
+    work = "$P(a, b) = 0.2 * 0.5$. If it were commoner, $P(a, b) = 0.4 * 0.5$."
+    result = check(tmp_path, work, "-m", str(tmp_path / "problem.prob"))
+    assert "final answer right" in result.output
+    assert "invalid" not in result.output
 
 
 def test_work_that_was_skipped_gets_no_plain_tick(tmp_path):

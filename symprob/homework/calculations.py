@@ -6,10 +6,9 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
-from symprob import exact
 from symprob.algebra.formal import is_identity
 from symprob.homework import doubts
-from symprob.homework.figures import is_numeric, value_of
+from symprob.homework.figures import are_near, is_numeric, value_of
 from symprob.homework.knowledge import Belief
 from symprob.homework.matching import MOST_MATCHES, Matcher, TooManyWays, Value, Values
 from symprob.homework.steps import UNWORKED, Link, OpenStep, is_proved, is_refuted
@@ -95,15 +94,12 @@ def _is_infinite(value: object) -> bool:
 
 
 def _is_close(world: World, link: Link, refuted: Step) -> bool:
-    left, right = (None if v is None else exact.decimal(v) for v in (refuted.left, refuted.right))
-    if not left or not right or not left.is_finite() or not right.is_finite():
-        return False
     decimals = (number for number in find(t.Number, link.before) if number.value.denominator > 1)
     has_roundings = value_of(link.before) is None and any(
         map(world.scales.may_be_rounded, decimals)
     )
     allowed = _CLOSE if link.relation == "≈" else _CLOSE / 2 * has_roundings
-    return abs(Fraction(left) / Fraction(right) - 1) <= allowed
+    return are_near(refuted.left, refuted.right, allowed)
 
 
 def _with_values(link: Link) -> OpenStep | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from fractions import Fraction
 from itertools import pairwise
 from operator import or_, xor
@@ -11,6 +11,7 @@ from operator import or_, xor
 from symprob.algebra.formal import is_identity
 from symprob.homework.figures import shortens, value_of
 from symprob.homework.notation import OUTCOME
+from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, numeral_value
 from symprob.syntax.names import fold, is_capital
@@ -25,7 +26,14 @@ from symprob.syntax.terms import (
 )
 from symprob.syntax.walk import children, contains, find, rewrite, walk
 
-_UNIT = re.compile(r"[ ~]*(?:\\[,; ])?(?:\\(?:text|mathrm|mbox)\{ *)?([a-z]+?)s?\b")
+_UNIT = re.compile(
+    r"[ ~$]*(?:\\[,; ])?(?:\\(?:text|mathrm|mbox)\{ *)?"
+    r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year|cent|dollar|pence|[ckm]?[mg])s?\b"
+)
+_PER_UNIT = (7, 12, 24, 52, 60, 100, 365, 1000, 3600)
+# Books differ on what the last parameter of these is, or on where they start.
+_TWO_WAYS = ("n", "normal", "gaussian", "exp", "exponential", "gamma")
+_TWO_STARTS = ("geo", "neg", "nb")
 _CONSTANTS = {"a", "b", "c", "d"}
 
 
@@ -168,8 +176,8 @@ def _value_letters(side: t.Node) -> set[str]:
 def about_numbers(left: t.Node, right: t.Node) -> str | None:
     if contains(left, t.Vector) != contains(right, t.Vector):
         return "one side is a vector, and the other is not"
-    if len({_unit(left), _unit(right)} - {""}) > 1:
-        return f"one side is in {_unit(left)}, and the other in {_unit(right)}"
+    if _changes_unit(left, right):
+        return "the right side may be in another unit"
     if _is_running_total(left, right):
         return "the right side goes on from the left, as on a calculator"
     pairs = (pair for node in find(t.Product, left, right) for pair in pairwise(node.factors))
@@ -181,13 +189,14 @@ def about_numbers(left: t.Node, right: t.Node) -> str | None:
     return None
 
 
-def _unit(side: t.Node) -> str:
-    """The word after a figure, as in `90 minutes`."""
-    if not isinstance(side, t.Number) or side.span is None:
-        return ""
-    passage = side.span.passage
-    word = _UNIT.match(passage.source.text, passage.origins[side.span.end - 1] + 1)
-    return word[1] if word else ""
+def _changes_unit(left: t.Node, right: t.Node) -> bool:
+    """`1.5 hours = 90 minutes`."""
+    values = value_of(left), value_of(right)
+    if not values[0] or not values[1] or right.span is None:
+        return False
+    passage, ratio = right.span.passage, max(values[0] / values[1], values[1] / values[0])
+    has_unit = _UNIT.match(passage.source.text, passage.origins[right.span.end - 1] + 1)
+    return bool(has_unit) and any(abs(ratio / factor - 1) < Fraction(1, 50) for factor in _PER_UNIT)
 
 
 def _is_running_total(left: t.Node, right: t.Node) -> bool:
@@ -198,6 +207,16 @@ def _is_running_total(left: t.Node, right: t.Node) -> bool:
     if value is None or numeral_value(left) is not None or numeral_value(right) is not None:
         return False
     return isinstance(start, t.Number) and (start.value == value or shortens(start, value))
+
+
+def about_laws(premises: Iterable[s.Statement]) -> str | None:
+    """Whether the author's book may mean another law by one of these, as by `N(100, 15)`."""
+    for law in (each for each in premises if isinstance(each, s.Distributed)):
+        family, last = law.family.lower(), law.arguments[-1:]
+        is_plain = bool(last) and last[0] != ONE and not isinstance(last[0], t.Power | t.Comparison)
+        if family.startswith(_TWO_STARTS) or (family in _TWO_WAYS and is_plain):
+            return f"it may hold under another convention for {law.family}"
+    return None
 
 
 def about_letters(left: t.Node, right: t.Node) -> str | None:

@@ -141,9 +141,12 @@ class Exercise:
         world.chain = links = chains.links_of(chain)
         if not links:
             return []
-        if not chain.checked and (count := givens.count_givens(links, formula.role)):
+        if not chain.checked and (
+            count := givens.count_givens(links, formula.role, world.options.strict)
+        ):
             return self._givens(links, count, formula)
-        is_claimed = formula.role in (Role.CLAIM, Role.RECALLED)
+        world.knowledge.work_anew(links[0].before)
+        is_claimed = formula.role in (Role.CLAIM, Role.RECALLED, Role.IMAGINED)
         if len(links) == 1 and (not is_claimed or _gives_a_multiple(links[0])):
             return self._hypothesis(links[0], formula.role)
         steps = chains.judged_in_turn(world, self.slips, links, formula.hedged or not is_claimed)
@@ -171,7 +174,10 @@ class Exercise:
                 self.world, self.slips, link.between(link.before, value), formula
             )
             if step or len(links) > 1:
-                steps.append((step or OpenStep(link, "valid", "given")).shown_as(link))
+                is_taken = formula.role not in givens.TOLD and is_term(link.after)
+                taken = (Belief.that(side, value, link.span).as_need() for side in link.sides)
+                given = OpenStep(link, "valid", "given", taken if is_taken else ())
+                steps.append((step or given).shown_as(link))
         return steps + chains.judged_in_turn(self.world, self.slips, links[count:], hedged=False)
 
     def _hypothesis(self, link: Link, role: Role) -> list[OpenStep]:

@@ -9,6 +9,7 @@ from fractions import Fraction
 from symprob import exact
 from symprob.checking.rounding import is_decimal, numerals, plain_figure, significant, unit
 from symprob.errors import SymprobError
+from symprob.exact import Exact
 from symprob.premises.evaluator import Evaluator
 from symprob.premises.variables import Vocabulary
 from symprob.syntax import tree as t
@@ -79,3 +80,11 @@ def has_digits(least: int) -> Callable[[t.Number], bool]:
 
 def overlap(one: Reach, other: Reach) -> bool:
     return one[0] < other[1] and other[0] < one[1]
+
+
+def are_near(left: Exact | None, right: Exact | None, share: Fraction) -> bool:
+    """Whether one value is within this share of the other. It only ever withholds an alarm."""
+    one, other = (None if value is None else exact.decimal(value) for value in (left, right))
+    if one is None or other is None or not (one.is_finite() and other.is_finite()):
+        return False
+    return abs(Fraction(one) - Fraction(other)) <= abs(Fraction(other)) * share

@@ -23,19 +23,21 @@ from symprob.syntax.build import numeral_value
 from symprob.syntax.terms import has_terms, is_term, variables_of
 from symprob.syntax.walk import children, find, walk
 
-_TOLD = (Role.GIVEN, Role.SUPPOSED)
+TOLD = (Role.GIVEN, Role.SUPPOSED)
 
 
-def count_givens(links: list[Link], role: Role) -> int:
+def count_givens(links: list[Link], role: Role, strict: bool) -> int:
     """How many terms a chain gives a value if it shows no working, as `P(a) = P(b) = 1/2 = 0.5`."""
     sides = [links[0].before, *(link.after for link in links)]
     terms = list(takewhile(lambda side: isinstance(side, t.Probability | t.Moment), sides))
     values = sides[len(terms) :]
     if not values or role is Role.GOAL or not all(link.is_equation for link in links):
         return 0
+    if strict and len(terms) > 1 and role not in TOLD:
+        return 0
     if not all(_are_alike(*pair) for pair in pairwise(terms)):
         return 0
-    is_told = role in _TOLD and len(values) == 1 and not has_terms(values[0])
+    is_told = role in TOLD and len(values) == 1 and not has_terms(values[0])
     is_named = len(values) == 1 and isinstance(values[0], t.Name)
     return len(terms) * (is_told or is_named or all(map(_is_plain, values)))
 
@@ -80,10 +82,10 @@ def take_figure(world: World, slips: Slips, fact: Link, formula: Formula) -> Ope
     _begin_scenario(world, fact, formula)
     weight = scales.reconciled(lambda: scales.weigh((term, value), is_final=True))
     replaced = [belief for belief in weight.basis if not knowledge.is_firm(belief)]
-    is_told = weight.fit is Fit.AGREES and formula.role in _TOLD
+    is_told = weight.fit is Fit.AGREES and formula.role in TOLD
     if weight.fit is Fit.NEW or is_told or (weight.fit is Fit.ROUNDS and replaced):
         knowledge.set_aside(replaced if weight.fit is Fit.ROUNDS else ())
-        if slips.line_of(value) is None or formula.role in _TOLD:
+        if slips.line_of(value) is None or formula.role in TOLD:
             belief = knowledge.add(Belief.that(term, value, fact.span))
             belief.is_firm = not formula.hedged and fact.relation == "="
             scales.given |= {figure, 1 - figure} if figure is not None and belief.is_firm else set()
@@ -110,7 +112,7 @@ def _begin_scenario(world: World, fact: Link, formula: Formula) -> None:
     earlier = knowledge.value(fact.before)
     was_given = earlier and not (earlier[1].is_result or earlier[1].needs)
     is_given_anew = was_given and earlier and earlier[1].serial < knowledge.words
-    if not (is_given_anew or formula.role in _TOLD or formula.hedged):
+    if not (is_given_anew or formula.role in TOLD or formula.hedged):
         return
     weight = world.scales.weigh(fact.sides, is_final=True)
     is_own_clash = formula.role is Role.GIVEN and any(

@@ -13,7 +13,7 @@ from symprob.syntax import tree as t
 from symprob.syntax.build import add, number, numeral_value
 from symprob.syntax.names import capitalised, is_capital
 from symprob.syntax.subscripts import subscript_of
-from symprob.syntax.terms import events_of, subjects, terms_in
+from symprob.syntax.terms import events_of, subjects, terms_in, variables_of
 from symprob.syntax.walk import find
 
 Proposal = tuple[s.Statement, ...]
@@ -28,7 +28,8 @@ def independences(
     yield tuple(_markov(*own))
     yield tuple(_factorised(*own))
     yield from map(_network, sorted(own, key=len, reverse=True))
-    if not any(term.given for term in own[1]):  # or their conditions would be idle
+    are_idle = any(term.given for term in own[1])  # its conditions, if all were independent
+    if not are_idle or len(variables_of(left, right)) == 2:
         yield _all_independent(left, right)
 
 

@@ -44,6 +44,11 @@ def judged(world: World, link: Link, is_final: bool = False) -> OpenStep:
         return OpenStep(link, "undecided", "out of time")
     if steps[0].verdict == "invalid" and world.prover.timeouts > timeouts:
         return OpenStep(link, "undecided", "out of time, before each way to save it was tried")
+    is_in_doubt = steps[0].verdict == "invalid" and any(map(has_terms, link.sides))
+    if is_in_doubt and (
+        doubt := doubts.about_laws(b.statement for b in world.about(world.chain[0]))
+    ):
+        return OpenStep(link, "undecided", doubt)
     return (steps[0].verdict == "undecided" and wrong_index(link)) or steps[0].shown_as(link)
 
 
@@ -57,12 +62,13 @@ def _readings(world: World, link: Link) -> Iterator[Link]:
     parsed = list(product(*map(readings, link.sides)))
     yield from (link.between(*sides) for sides in parsed)
     left, right = parsed[0]
+    is_last = bool(world.chain) and world.chain[-1].after is link.after
     is_scaled = t.Name("alpha") in find(t.Name, *(each.after for each in world.chain))
     others = [
         (_by_definitions(world, left), _by_definitions(world, right)),
         as_discrete(left, right),
     ]
-    for sides in dict.fromkeys([*others, *other_readings(left, right, is_scaled)]):
+    for sides in dict.fromkeys([*others, *other_readings(left, right, is_scaled, is_last)]):
         if sides != parsed[0]:
             yield link.between(*sides)
 

@@ -103,6 +103,8 @@ def _line(statement: s.Statement) -> str:
             return f"var {', '.join(map(str, names))}" + (f" in {domain}" if domain else "")
         case s.Param(names, domain):
             return f"param {', '.join(map(str, names))} in {domain}"
+        case s.Grid():
+            return "the table"
         case s.Network(nodes, arrows):
             alone = [str(node) for node in nodes if not any(node in arrow for arrow in arrows)]
             return "network " + ", ".join([*(f"{a} -> {b}" for a, b in arrows), *alone])
@@ -139,7 +141,8 @@ class Knowledge:
         self._section = 0  # the serial at which it began
         self._supposed: int | None = None  # where in `_made` the open supposition began
         self.has_results = False  # in this scenario
-        self.words = 0  # the serial at which the author last said something in words
+        self._said = 0  # the serial at which the author last said something in words
+        self.words = 0  # or ended a paragraph
         self.scenario = 0  # what is older than this may be replaced without an alarm
 
     def add(self, belief: Belief) -> Belief:
@@ -215,10 +218,17 @@ class Knowledge:
                 self._loosen(belief)
                 belief.needs = belief.needs or (belief,)
         self._supposed = None
-        self.note_words()
+        self.words = next(self._serials)
 
     def note_words(self) -> None:
-        self.words = next(self._serials)
+        self.words = self._said = next(self._serials)
+
+    def work_anew(self, term: t.Node) -> None:
+        """A term that is worked out again after some words may be so for another case."""
+        earlier = self.value(term)
+        if earlier and earlier[1].serial < self._said:
+            for belief in (earlier[1], *earlier[1].needs):
+                belief.is_firm = False
 
     def change_scenario(self) -> None:
         self.scenario, self.has_results = next(self._serials), False

@@ -12,7 +12,15 @@ from symprob.errors import SymprobError
 from symprob.premises.resolving.usage import means_and
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.build import ONE, conjunction, conjuncts, factors_of, negate, numeral_value
+from symprob.syntax.build import (
+    ONE,
+    conjunction,
+    conjuncts,
+    factors_of,
+    negate,
+    numeral_value,
+    subtract,
+)
 from symprob.syntax.loose_subscripts import with_indices, with_subscripts
 from symprob.syntax.matrices import multiplied_out
 from symprob.syntax.names import GREEK, capitalised, is_capital, words_of
@@ -35,6 +43,7 @@ class Notation:
     def __init__(self, chains: Iterable[s.Chain], known: Iterable[str]) -> None:
         sides = [side for chain in chains for side in chain.sides]
         self.known = set(known)
+        self.counts = any(call.function in ("factorial", "binom") for call in find(t.Call, *sides))
         applications = [pair for side in sides for pair in _applications(side)]
         self.functions = {name.name for name, inside in applications if _is_argument(inside)}
         applied = {id(name) for name, _ in applications}
@@ -60,8 +69,13 @@ class Notation:
     def quantity(self, node: t.Node, random: bool = False) -> t.Node:
         match node:
             case t.Probability(query, given):
-                if sum(numeral_value(event) is not None for event in query) > 1:  # one outcome
-                    query = (t.Text(", ".join(map(str, query))),)
+                if self.counts and (ways := _permutations(node)):
+                    return ways
+                is_draws = len(set(query)) < len(query) and t.Dots() not in query
+                if is_draws or sum(numeral_value(event) is not None for event in query) > 1:
+                    query = (t.Text(", ".join(map(str, query))),)  # one outcome
+                if query == given and len(str(query[0])) > 2 and isinstance(query[0], t.Name):
+                    query = (t.Text(f"{query[0]} again"),)
                 return replace(node, query=self.listed(query), given=self.listed(given))
             case t.Call("cdf", (variable, point), given):
                 below = t.Comparison((variable, point), ("<=",))
@@ -202,6 +216,15 @@ class Notation:
             is_letter = re.fullmatch(_LETTER, node.name) is not None
             return is_letter or node.name in _SURE or node.name in self.known
         return isinstance(node, t.Not | t.Or | t.And | t.Subscript | t.Union | t.Intersection)
+
+
+def _permutations(term: t.Probability) -> t.Node | None:
+    """`P(5, 2)`, among factorials."""
+    match term:
+        case t.Probability((t.Number() as n, t.Number() as k), ()) if n.value >= k.value:
+            above, below = (t.Call("factorial", (each,)) for each in (n, subtract(n, k)))
+            return t.Quotient(above, below, span=term.span)
+    return None
 
 
 def _is_phrase(subject: t.Node) -> bool:

@@ -11,7 +11,7 @@ from symprob.homework.knowledge import stem
 from symprob.premises.declaring.templates import template_bases
 from symprob.premises.kinds import Fact
 from symprob.premises.store import Premises
-from symprob.readers.documents.document import Formula, Section
+from symprob.readers.documents.document import Formula, Role, Section
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.names import fold
@@ -60,6 +60,8 @@ class Problem:
     def covers(self, formula: Formula) -> bool:
         """Whether, in an exercise that answers the problem, it is judged by the problem alone."""
         statement = formula.statement
+        if formula.role is Role.IMAGINED:
+            return False
         is_foreign = isinstance(statement, s.Chain | s.Independence) and not self.knows(formula)
         return not is_foreign or (
             isinstance(statement, s.Chain) and not _has_probabilities(statement)

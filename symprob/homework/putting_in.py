@@ -15,12 +15,11 @@ from symprob.homework.ranges import is_possible
 from symprob.homework.rewriting import with_needs
 from symprob.homework.steps import FAIR, Link, OpenStep, account, is_proved, is_refuted
 from symprob.homework.values import adopted, matcher, weighed
-from symprob.homework.weighing import Fit, Weight
+from symprob.homework.weighing import Fit, Weight, is_law
 from symprob.homework.world import World
-from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, ZERO, numeral_value
-from symprob.syntax.terms import has_terms, is_term, letters_in, terms_in
+from symprob.syntax.terms import has_terms, is_term, letters_in, terms_in, variables_of
 from symprob.syntax.walk import children, contains, rewrite, walk
 
 
@@ -47,9 +46,7 @@ def _by_rules(world: World, link: Link, formula: t.Node, figures: t.Node) -> Ope
     """The step if it takes no value for granted, as `P(a) + P(~a) = 1` does not."""
     if formal := world.formally(link):
         return formal
-    has_law = any(
-        isinstance(each.statement, s.Distributed | s.Density) for each in world.about(link)
-    )
+    has_law = any(map(is_law, world.about(link)))
     closed = world.by_structure(link) if has_law or is_numeric(figures) else None
     if closed and (
         is_proved(closed) or (is_refuted(closed) and doubts.sums_over_conditions(formula, figures))
@@ -79,6 +76,8 @@ def _values(world: World, link: Link, formula: t.Node, figures: t.Node, is_final
     direct = world.scales.directly(whole, is_final=is_final)
     if direct.fit < Fit.NEW:
         return direct
+    if by_law := _by_law(world, link, figures, is_final):
+        return by_law
     by_terms = _term_by_term(world, link, formula, figures)
     if by_terms and by_terms.fit < Fit.UNCLEAR:
         return by_terms
@@ -91,6 +90,18 @@ def _values(world: World, link: Link, formula: t.Node, figures: t.Node, is_final
             if (weight := adopted(world, [match], link, is_final)).fit < Fit.UNCLEAR:
                 return weight
     return weight if weight.fit > Fit.NEW else Weight(Fit.NEW)
+
+
+def _by_law(world: World, link: Link, figures: t.Node, is_final: bool) -> Weight | None:
+    """A clash with the value that a stated law gives the first side, as in standardising."""
+    first = world.chain[0]
+    is_exact = all(each.relation == "=" for each in world.chain if has_terms(each.after))
+    if first.before is link.before or not is_term(first.before) or not is_exact:
+        return None
+    if not any(is_law(belief) for belief in world.knowledge.about(variables_of(first.before))):
+        return None
+    weight = world.scales.weigh((first.before, figures), is_final)
+    return weight if weight.fit is Fit.CLASHES else None
 
 
 def _is_plausible(match: Match) -> bool:

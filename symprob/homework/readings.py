@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -24,16 +25,23 @@ _NO_FACTORS = ARITHMETIC | FUNCTIONS | DECISION_FUNCTIONS
 _HUNDRED = t.Number(Fraction(100))
 
 
-def other_readings(left: t.Node, right: t.Node, is_scaled: bool) -> Iterator[Reading]:
-    """`is_scaled` if alpha has stood in the chain, where it is often left out later."""
+def other_readings(
+    left: t.Node, right: t.Node, is_scaled: bool, is_last: bool
+) -> Iterator[Reading]:
+    """`is_scaled` if alpha has stood in the chain, where it is often left out later.
+
+    `is_last` if the chain ends with this step.
+    """
     changes = [_as_product, _long_sum, _by_initials(left, right)]
     if not has_terms(left) and not has_terms(right):
-        changes += [_exclaimed, _scientific, _mixed_number, _all_below, _two_fractions]
+        changes += [_scientific, _mixed_number, _all_below, _two_fractions]
     if is_numeric(left) and is_numeric(right):
         changes += [_in_base(2), _in_base(10)]
     for change in changes:
         sides = rewrite(left, change), rewrite(right, change)
         yield from (sides, (left, sides[1]), (sides[0], right))
+    if is_last and is_numeric(left) and is_numeric(right):
+        yield from ((left, rewrite(right, change)) for change in (_exclaimed, _unscaled))
     yield from _as_percentages(left, right)
     yield from _in_one_case(left, right)
     if is_scaled and all(contains(x, t.Vector) and not has_terms(x) for x in (left, right)):
@@ -134,6 +142,14 @@ def _exclaimed(node: t.Node) -> t.Node | None:
     if isinstance(node, t.Call) and node.function == "factorial" and node.span:
         is_last = not node.span.passage.text[node.span.end :].strip()
         return node.arguments[0] if is_last else None
+    return None
+
+
+def _unscaled(node: t.Node) -> t.Node | None:
+    """In `1 + 2 = 3 million`, the word is the unit of both sides."""
+    if isinstance(node, t.Number) and node.span and re.search("illion|thousand", node.span.typed):
+        digits = node.text.partition("e")[0]
+        return replace(node, value=Fraction(digits), text=digits)
     return None
 
 

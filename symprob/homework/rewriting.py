@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from symprob.algebra.formal import written_out
 from symprob.checking.needs import holds_if_independent
@@ -20,12 +20,13 @@ from symprob.homework.needs import over_all_values, proposals
 from symprob.homework.readings import with_events_named
 from symprob.homework.steps import UNWORKED, Link, OpenStep, is_proved, is_refuted
 from symprob.homework.values import adopted, matcher, weighed
-from symprob.homework.weighing import Fit, Weight, premises_among, widened
+from symprob.homework.weighing import Fit, Weight, is_law, premises_among, widened
 from symprob.homework.world import World, structure
 from symprob.options import Effort
 from symprob.results import Step
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
+from symprob.syntax import walk
 from symprob.syntax.build import number
 from symprob.syntax.terms import has_terms, is_term, key_of, letters_in, terms_in, variables_of
 from symprob.syntax.walk import contains, find, rewrite
@@ -59,18 +60,26 @@ def rewriting(world: World, link: Link) -> OpenStep:
     if closed is None or not is_refuted(closed) or not is_refuted(with_facts):
         return OpenStep(link, "undecided", with_facts.reason if with_facts else UNWORKED)
     doubt = doubts.about_formulas(*link.sides) or _doubt(world, link, closed)
-    if doubt and not _is_reversal(link, closed):
+    if doubt and not _is_reversal(world, link):
         return OpenStep(link, "undecided", doubt)
     return OpenStep.like(link, closed)
 
 
-def _is_reversal(link: Link, refuted: Step) -> bool:
+def _is_reversal(world: World, link: Link) -> bool:
     """Whether a formula is right but for one conditional, which no problem would turn round."""
-    is_formula = not all(map(is_term, link.sides))
-    return (
-        is_formula
-        and not doubts.has_other_figures(*link.sides)
-        and refuted.slip == "conditional reversed"
+    if all(map(is_term, link.sides)) or doubts.has_other_figures(*link.sides):
+        return False
+    conditionals = [term for term in find(t.Probability, link.after) if term.given]
+    mended = (
+        link.between(
+            link.before, walk.replace(link.after, term, t.Probability(term.given, term.query))
+        )
+        for term in conditionals[:_MOST_PROPOSALS]
+    )
+    return any(
+        world.formally(each)
+        or is_proved(world.closed(each, structure(world.about(each)), Effort.PROOF))
+        for each in mended
     )
 
 
@@ -142,7 +151,12 @@ def with_needs(world: World, link: Link, unproved: Step | None) -> OpenStep | No
     may_factorise = not _has_covariance(link.after) and not _is_tied(world, link)
     factorises = may_factorise and is_refuted(unproved) and _factorises(unproved)
     ways = proposals(*link.sides, world.mentioned, factorises)
-    for proposal in islice(ways, _MOST_PROPOSALS):
+    if any(map(is_law, beliefs)):  # which settles the domain and the cases
+        ways = (way for way in ways if all(isinstance(each, s.Assume) for each in way))
+    earlier = tuple(
+        b.statement for b in beliefs if b.needs and isinstance(b.statement, s.Exclusive)
+    )
+    for proposal in islice(filter(None, chain(ways, [earlier])), _MOST_PROPOSALS):
         needs = [Belief(statement, link.span).as_need() for statement in proposal]
         # No model has m values for an unknown m, so a sum over them is taken over all values.
         lettered = [
@@ -205,7 +219,11 @@ def _rules_out(world: World, needs: list[Belief], beliefs: list[Belief]) -> bool
     exclusive = [each.variables for each in needs if isinstance(each.statement, s.Exclusive)]
     if any(len(one & other) > 1 for one, other in product(independent, exclusive)):
         return True  # only an event that never happens is both
-    apart = [each.variables for each in firm if isinstance(each.statement, s.Exclusive)]
+    apart = [
+        each.variables
+        for each in firm
+        if isinstance(each.statement, s.Exclusive) and not each.needs
+    ]
     implied = [each.variables for each in needs if contains(each.statement, t.Not)]
     if any(one <= other for one, other in product(implied, apart)):
         return True

@@ -9,9 +9,9 @@ from fractions import Fraction
 from itertools import islice
 
 from symprob.algebra.formal import Means, fixed_value, is_identity
-from symprob.checking.rounding import is_decimal, is_near, numerals, plain_figure, significant
+from symprob.checking.rounding import is_decimal, numerals, plain_figure, significant
 from symprob.checking.steps import Written
-from symprob.homework.figures import Reach, has_digits, overlap, reach, shortens, value_of
+from symprob.homework.figures import Reach, are_near, has_digits, overlap, reach, shortens, value_of
 from symprob.homework.knowledge import Belief, Kind, Knowledge, kind_of
 from symprob.homework.matching import Value, Values
 from symprob.homework.prover import Prover
@@ -31,6 +31,7 @@ from symprob.syntax.terms import (
 )
 from symprob.syntax.walk import contains, find, rewrite
 
+_ROUGHLY = Fraction(1, 8)  # how far earlier roundings may move a result
 _NEAR = Fraction(1, 20)  # how far a figure of one digit may be from the value that it rounds
 _DEEPEST = 3  # formulas put into formulas
 
@@ -155,19 +156,17 @@ class Scales:
         if direct.fit is Fit.NEW and figure is not None and contains(part, t.Moment):
             direct = self._by_means(value, is_final)
         is_table = contains(written, t.Vector) and isinstance(part, t.Probability)
-        if direct.fit is not Fit.NEW or not (
-            is_table or (figure is not None and _is_weighable(part))
-        ):
+        is_number = not has_terms(written) and not letters_in(written) and _is_weighable(part)
+        if direct.fit is not Fit.NEW or not (is_table or is_number):
             return direct
         beliefs = premises_among(self.knowledge.about(variables_of(part)))
         stated = [belief for belief in beliefs if not belief.needs]
         if not any(map(_has_numbers, beliefs)):
             return direct
-        if figure is None:
-            return self._as_table(value, beliefs)
-        known = self._range(part, beliefs)
-        if known is None:
-            return direct
+        known = None if figure is None else self._range(part, beliefs)
+        if known is None or figure is None:
+            is_fixed = is_table or (is_term(part) and any(map(is_law, beliefs)))
+            return self._by_checker(value, beliefs) if is_fixed else direct
         if known[0] == known[1]:
             if (
                 stated != beliefs
@@ -191,23 +190,21 @@ class Scales:
         if fixed is None:
             return Weight(Fit.NEW)
         fit = self.compared(number(fixed), written, is_final)
-        is_rough = any(
-            map(
-                self.may_be_rounded,
-                (n for b in means for n in numerals(b.sides[1]) if is_decimal(n)),
-            )
-        )
-        if fit is Fit.CLASHES and is_rough and is_near(fixed, value_of(written)):
+        decimals = (n for belief in means for n in numerals(belief.sides[1]) if is_decimal(n))
+        is_rough = any(map(self.may_be_rounded, decimals))
+        if fit is Fit.CLASHES and is_rough and are_near(fixed, value_of(written), _ROUGHLY):
             fit = Fit.UNCLEAR
         return Weight(fit, tuple(means), (fixed, fixed), value)
 
-    def _as_table(self, value: Value, beliefs: list[Belief]) -> Weight:
-        """A vector is weighed only if the beliefs fix it."""
+    def _by_checker(self, value: Value, beliefs: list[Belief]) -> Weight:
+        """A vector or an irrational number is weighed only if the beliefs fix it."""
         step = self.prover.step(Written(value[0], "=", value[1]), beliefs)
         if step is None or step.verdict == "undecided":
             return Weight(Fit.NEW)
         fit = {"valid": Fit.AGREES, "rounded": Fit.ROUNDS}.get(step.verdict, Fit.CLASHES)
-        if fit is Fit.CLASHES and is_near(step.left, step.right) and any(b.needs for b in beliefs):
+        may_round = any(belief.needs or is_law(belief) for belief in beliefs)  # as a z-table does
+        is_close = step.left is None or are_near(step.left, step.right, _ROUGHLY)
+        if fit is Fit.CLASHES and may_round and is_close:
             fit = Fit.UNCLEAR
         return Weight(fit, tuple(beliefs), about=value)
 
@@ -326,6 +323,10 @@ def _is_weighable(part: t.Node) -> bool:
         and not letters_in(part)
         and (has_sum or not any(map(is_generic, terms)))
     )
+
+
+def is_law(belief: Belief) -> bool:
+    return isinstance(belief.statement, s.Distributed | s.Density)
 
 
 def _has_numbers(belief: Belief) -> bool:

@@ -12,7 +12,7 @@ from symprob.errors import SymprobError
 from symprob.homework.knowledge import Belief, Kind, Knowledge
 from symprob.homework.prover import Prover
 from symprob.homework.steps import Link, OpenStep, account, is_proved, is_refuted
-from symprob.homework.weighing import Scales
+from symprob.homework.weighing import Scales, is_law
 from symprob.options import Effort
 from symprob.results import Step
 from symprob.syntax import statements as s
@@ -47,7 +47,7 @@ class World:
     ) -> Step | None:
         """The step as the checker judges it if these are all the premises."""
         beliefs = list(beliefs)
-        has_law = any(isinstance(each.statement, s.Distributed | s.Density) for each in beliefs)
+        has_law = any(map(is_law, beliefs))
         if effort is not Effort.FULL and not has_law and _takes_a_law(link):
             return None
         return self.prover.step(link, beliefs, effort, self.chain[0].before if self.chain else None)

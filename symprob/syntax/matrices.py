@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from symprob.errors import NotationError
 from symprob.syntax import tree as t
-from symprob.syntax.build import product
+from symprob.syntax.build import numeral_value, product
 from symprob.syntax.walk import find, map_children
 
 Rows = list[t.Nodes]
+_HIGHEST_POWER = 5  # since its entries are written out
 _TRANSPOSED = (t.Name("T"), t.Name("true"))  # `\top` is also read as true
 
 
@@ -38,6 +41,14 @@ def _rows(node: t.Node) -> Rows:
             return [row.entries for row in rows if isinstance(row, t.Vector)]
         case t.Power(base, exponent) if exponent in _TRANSPOSED:
             return list(zip(*_rows(base), strict=False))
+        case t.Power(base, exponent) if square := _rows(base):
+            times = numeral_value(exponent)
+            if times not in range(1, _HIGHEST_POWER + 1):
+                hint = f"The powers from 1 to {_HIGHEST_POWER} are read."
+                raise NotationError("I cannot work out this power of a matrix.", node.span, hint)
+            return reduce(
+                lambda left, _: _times(left, square, node), range(1, int(times or 0)), square
+            )
     return []
 
 

@@ -200,7 +200,13 @@ def _is_about_chance(side: Node) -> bool:
             return node.span is not None and _TERM.search(node.span.passage.text) is not None
         if isinstance(node, tree.Probability | tree.Moment) or node == tree.Name("MEU"):
             return True
-        if isinstance(node, tree.Call) and node.function in (*DECISION_FUNCTIONS, "pdf", "cdf"):
+        if isinstance(node, tree.Call) and node.function in (
+            *DECISION_FUNCTIONS,
+            "pdf",
+            "cdf",
+            "SD",
+            "Corr",
+        ):
             return True
     return False
 

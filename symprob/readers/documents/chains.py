@@ -33,8 +33,11 @@ def assemble(blocks: Iterable[Block], known: Collection[str]) -> Document:
     for block in blocks:
         if isinstance(block, Passage):
             assembler.read(Page.of(keyboard(block), known))
+        elif isinstance(block, Skipped):
+            assembler.found.append(block)
         else:
-            assembler.found.append(block if isinstance(block, Skipped) else Formula(block))
+            assembler.found.append(Formula(block))
+            assembler.sentence = None  # or what follows the table would stand before it
     tree, skipped = Outline(), []
     for item in assembler.found:
         for part in item.contents() if isinstance(item, Sentence) else [item]:

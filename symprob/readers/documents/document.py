@@ -33,6 +33,7 @@ class Role(Enum):
     GIVEN = auto()  # "we are told that": a premise for the rest of its part
     RECALLED = auto()  # "since": a claim if it can be judged, and otherwise a premise
     SUPPOSED = auto()  # "if", "is called": a premise for the rest of its paragraph
+    IMAGINED = auto()  # "if it were": a claim about other figures than the problem's
     GOAL = auto()  # "show that"
     DENIED = auto()  # "it is false that"
 

@@ -17,7 +17,7 @@ CUES = {
     Role.DENIED: r"(?:is|it's|be) (?:\w+ )?(?:false|wrong|incorrect|untrue|a mistake|an error)"
     r"|not (?:\w+ )?(?:true|the case)|(?:cannot|can't|not) (?:\w+ )?(?:say|conclude|write|assume"
     r"|claim|use|have|imply|mean|follow|guarantee)|fallacy|tempting|misconception|mistakenly"
-    r"|incorrectly|wrongly|counter-?example",
+    r"|incorrectly|wrongly|counter-?example|first attempt(?: was)?|my mistake(?: was)?",
     Role.GOAL: r"(?:show|prove|verify|argue|demonstrate|disprove|derive)(?: that)?(?=:? §)"
     r"|(?:show|prove|verify|argue|demonstrate|check|confirm) that|(?:to|must) (?:show|prove)|wts"
     r"|whether|true or false",
@@ -39,7 +39,7 @@ _PREMISES = (Role.GIVEN, Role.RECALLED, Role.SUPPOSED)
 _CUE = re.compile("|".join(rf"(?P<{r.name}>(?<!\w)(?:{cue})(?!\w))" for r, cue in CUES.items()))
 
 _CALLED_FALSE = re.compile(
-    r"[\s,(&:-]*(?:(?:which|this|that) )?(?:(?:is|are) )?(?:\w+ly )?(?:false|wrong|incorrect|absurd"
+    r"[\s,(&:—–-]*(?:(?:which|this|that) )?(?:(?:is|are) )?(?:\w+ly )?(?:false|wrong|incorrect|absurd"
     r"|impossible|(?:a )?contradict\w+|not (?:\w+ )?(?:true|correct|guaranteed|the case|possible)"
     r"|(?:does not|doesn't|need not|cannot) (?:\w+ )?(?:hold|follow|be true)|fails|✗|❌)"
     r"(?!\w| ?[:=]|[- ](?:positive|negative|alarm|answer|discover))"
@@ -62,7 +62,7 @@ _IDLE = re.compile(
 )
 _SCENARIO = re.compile(
     r"\b(?:now|instead|new|another|again|second|next|different|changes?d?|consider|case|example"
-    r"|suppose|assume|let|if|updat\w+|repeat\w*|after|this time|similarly)\b"
+    r"|suppose|assume|let|if|updat\w+|repeat\w*|after|this time|similarly|simulat\w+)\b"
 )
 
 
@@ -102,7 +102,8 @@ def roles(sentence: str) -> Iterator[tuple[Role, bool]]:
             yield Role.DENIED, False
         else:
             doubted = counterfactual is not None and counterfactual.start() < at
-            role = Role.DENIED if doubted and role is Role.CLAIM and "would" in text[:at] else role
+            if doubted and role is Role.CLAIM:
+                role = Role.DENIED if "would" in text[:at] else Role.IMAGINED
             doubted |= _UNREAD_PREMISE.search(text) is not None
             yield role, hedged or doubted or _LIMITED.match(text, end) is not None
 

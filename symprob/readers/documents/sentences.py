@@ -48,7 +48,7 @@ class Sentence:
                 text = text[: place.start] + CLAUSE.ljust(len(place)) + text[place.stop :]
         if changes_scenario(text):
             yield Break.SCENARIO
-        elif says_something(text.partition(FORMULA)[0]):
+        elif says_something(text.partition(FORMULA)[0]) or ":" in text.rpartition(FORMULA)[0]:
             yield Break.WORDS
         for start, stated in worded:
             *_, (role, _) = roles(text[:start] + FORMULA)
