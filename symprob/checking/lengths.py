@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, permutations
@@ -64,12 +64,20 @@ def written_out(claim: AnyClaim, setting: Setting) -> AnyClaim:
 
 
 def check_at_small_lengths(
-    claim: AnyClaim, letters: list[str], check: Callable[[AnyClaim, Setting], Check]
+    claim: AnyClaim,
+    letters: list[str],
+    check: Callable[[AnyClaim, Setting], Check],
+    enough: Collection[Verdict] = (),
 ) -> Check:
+    """No longer length is tried once the last step has a verdict that is `enough`."""
     if len(letters) > _MOST_LETTERS:
         raise Undecided(f"This has more than {_MOST_LETTERS} free indices.", claim.span)
     most = _LENGTHS if len(letters) == 1 else _MOST_SETTINGS
-    trials = [(shown(at), check(each, at)) for at, each in islice(_instances(claim, letters), most)]
+    trials: list[tuple[str, Check]] = []
+    for at, each in islice(_instances(claim, letters), most):
+        trials.append((shown(at), checked := check(each, at)))
+        if checked.steps[-1].verdict in enough:
+            break
     if not trials:
         raise Undecided("No small length makes every range of this claim non-empty.", claim.span)
     written = [Written(claim)]

@@ -29,7 +29,8 @@ def with_values_lumped(sides: t.Nodes, premises: Premises) -> Premises:
         return premises
     trees = (*sides, *(tree for item in premises.items for tree in item.trees))
     lumped = premises.copy()
-    for name in names:
+    compared = {each.name for each in find(t.RandomVariable, *find(t.Comparison, *trees))}
+    for name in filter(compared.__contains__, names):
         marks = _marks(t.RandomVariable(name), trees)
         if marks and marks[-1] - marks[0] < _MOST_VALUES:
             values = [*map(Fraction, range(floor(marks[0]) - 1, ceil(marks[-1]) + 2))]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from symprob.grading.likeness import canonical, events, listed, meanings
+from symprob.homework.steps import OpenStep
 from symprob.premises.declaring.files import read_source
 from symprob.premises.resolving.usage import as_premise
 from symprob.premises.store import Premises
@@ -84,7 +85,7 @@ def marks(targets: Sequence[Target], answers: Sequence[Answer], session: Session
 
     What follows the last attempt counts towards it, unless it could be for a question left out.
     """
-    checks = {n: a for n, a in enumerate(answers) if isinstance(a.result, Check)} if targets else {}
+    checks = {n: a for n, a in enumerate(answers) if targets and _answers_problem(a)}
     runs = [run for n, answer in checks.items() for run in _runs(n, answer, session.premises)]
     attempts = [[each for run in runs if (each := _from(aim, run))] for aim in targets]
     owned = sorted({attempt.number for found in attempts for attempt in found})
@@ -97,6 +98,12 @@ def marks(targets: Sequence[Target], answers: Sequence[Answer], session: Session
         steps = _grade(filter(None, (_as_working(checks[n], n in own) for n in work)))
         result.append(Mark(_final(aim, found, session), steps, work))
     return result
+
+
+def _answers_problem(answer: Answer) -> bool:
+    """Whether it is a chain that the problem's premises judged, and not another exercise's."""
+    check = answer.result
+    return isinstance(check, Check) and not any(isinstance(x, OpenStep) for x in check.steps)
 
 
 def _grade(verdicts: Iterable[Verdict]) -> Grade:

@@ -156,7 +156,10 @@ def with_needs(world: World, link: Link, unproved: Step | None) -> OpenStep | No
     earlier = tuple(
         b.statement for b in beliefs if b.needs and isinstance(b.statement, s.Exclusive)
     )
+    timeouts = world.prover.timeouts
     for proposal in islice(filter(None, chain(ways, [earlier])), _MOST_PROPOSALS):
+        if world.prover.timeouts > timeouts:  # the next would be no quicker
+            break
         needs = [Belief(statement, link.span).as_need() for statement in proposal]
         # No model has m values for an unknown m, so a sum over them is taken over all values.
         lettered = [

@@ -165,7 +165,8 @@ class Scales:
             return direct
         known = None if figure is None else self._range(part, beliefs)
         if known is None or figure is None:
-            is_fixed = is_table or (is_term(part) and any(map(is_law, beliefs)))
+            is_simple = is_term(part) and len(variables_of(part)) == 1
+            is_fixed = is_table or (is_simple and any(map(is_law, beliefs)))
             return self._by_checker(value, beliefs) if is_fixed else direct
         if known[0] == known[1]:
             if (

@@ -25,11 +25,14 @@ class Node:
     descendants: tuple[Node, ...] | None = field(
         default=None, compare=False, repr=False, init=False
     )
+    printed: str = field(default="", compare=False, repr=False, init=False)
 
     def __str__(self) -> str:
-        from symprob.syntax.printing.text import to_text
+        if not self.printed:
+            from symprob.syntax.printing.text import to_text
 
-        return to_text(self)
+            object.__setattr__(self, "printed", to_text(self))
+        return self.printed
 
 
 Nodes: TypeAlias = tuple[Node, ...]

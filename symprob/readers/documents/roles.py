@@ -39,8 +39,9 @@ _PREMISES = (Role.GIVEN, Role.RECALLED, Role.SUPPOSED)
 _CUE = re.compile("|".join(rf"(?P<{r.name}>(?<!\w)(?:{cue})(?!\w))" for r, cue in CUES.items()))
 
 _CALLED_FALSE = re.compile(
-    r"[\s,(&:—–-]*(?:(?:which|this|that) )?(?:(?:is|are) )?(?:\w+ly )?(?:false|wrong|incorrect|absurd"
-    r"|impossible|(?:a )?contradict\w+|not (?:\w+ )?(?:true|correct|guaranteed|the case|possible)"
+    r"[\s,(&:—–-]*(?:(?:which|this|that) )?(?:(?:is|are) )?(?:\w+ly )?(?:false|wrong|incorrect"
+    r"|absurd|impossible|(?:a )?contradict\w+"
+    r"|not (?:\w+ )?(?:true|correct|guaranteed|the case|possible)"
     r"|(?:does not|doesn't|need not|cannot) (?:\w+ )?(?:hold|follow|be true)|fails|✗|❌)"
     r"(?!\w| ?[:=]|[- ](?:positive|negative|alarm|answer|discover))"
 )
