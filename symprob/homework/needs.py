@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 from symprob.homework.independences import (
     Proposal,
@@ -180,26 +180,16 @@ def _implications(
 ) -> Iterator[Proposal]:
     """`P(a)` for `P(a, b)` takes a to imply b, unless the author speaks of a without b."""
     for short, long in (own, own[::-1]):
-        lone = {
-            event_key(e): e for term in short or long if len(term.query) == 1 for e in term.query
-        }
+        lone = {event_key(term.query[0]) for term in short or long if len(term.query) == 1}
         for term in long:
-            for cause, effect in (
-                (a, b) for a in events_of(term) for b in events_of(term) if a is not b
-            ):
-                without = frozenset(map(event_key, (cause, negate(effect))))
-                is_plain = all(
-                    isinstance(e, t.Name | t.Text | t.Comparison) for e in (cause, effect)
-                )
-                is_reversed = (
+            events = (e for e in events_of(term) if isinstance(e, t.Name | t.Text | t.Comparison))
+            for cause, effect in permutations(events, 2):
+                is_kept = term in own[1] and cause in term.given and effect in term.query
+                is_swap = (
                     cause in term.query and effect in term.given and len(long) == len(short) == 1
                 )
-                if (
-                    event_key(cause) in lone
-                    and is_plain
-                    and without not in mentioned
-                    and not is_reversed
-                ):
+                is_seen = frozenset(map(event_key, (cause, negate(effect)))) in mentioned
+                if event_key(cause) in lone and not (is_kept or is_swap or is_seen):
                     yield (s.Exclusive((cause, negate(effect))),)
 
 

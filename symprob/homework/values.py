@@ -10,16 +10,23 @@ from symprob.homework.weighing import Fit, Weight, premises_among
 from symprob.homework.world import World
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, subtract
-from symprob.syntax.terms import complement
+from symprob.syntax.terms import complement, is_term, terms_in
+from symprob.syntax.walk import contains
 
 _MOST_CITED = 3
+
+
+def _is_quantity(part: t.Node) -> bool:
+    """Whether a problem could give its value. A need for any other part would restate the step."""
+    is_plain = all(isinstance(term, t.Probability | t.Moment) for term in terms_in(part))
+    return is_term(part) or (is_plain and not contains(part, (t.Integral, t.Limit)))
 
 
 def matcher(world: World, loosely: bool, objections: list[Weight] | None = None) -> Matcher:
     """One that admits no value against what is held. It adds each such clash to `objections`."""
 
     def admits(value: Value, earlier: Values) -> bool:
-        if not is_possible(*value):
+        if not is_possible(*value) or not _is_quantity(value[0]):
             return False
         weight = world.scales.directly(value, earlier)
         if weight.fit is Fit.CLASHES and objections is not None:

@@ -349,5 +349,5 @@ def _is_premise(belief: Belief) -> bool:
         return False
     if letters_in(belief.statement) or contains(belief.statement, t.Vector):
         return False
-    is_value = belief.number is not None and isinstance(belief.sides[0], t.Probability)
+    is_value = belief.number is not None and len(terms) == 1
     return is_value or not (belief.needs or belief.is_result)
