@@ -54,12 +54,14 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
         return "it takes some premise that could not be found"
     if odd := odd - {str(event) for event in events if is_capital(str(event))}:
         return f"nothing says what {min(odd)} is"
-    if has_other_figures(left, right):
+    fractions = [sum(each.denominator > 1 for each in _figures(side)) for side in (left, right)]
+    is_put_in = fractions[0] < fractions[1] and len([*terms_in(left)]) > len([*terms_in(right)])
+    if is_put_in or has_other_figures(left, right):
         return "nothing says where its figures come from"
     mine, yours = variables_of(left), variables_of(right)
     if mine - yours and yours - mine:
         return f"nothing relates {min(mine - yours)} to {min(yours - mine)}"
-    if phrase := next((e for e in events if isinstance(e, t.Text) and e.text.count(" ") > 1), None):
+    if phrase := next((e for e in events if isinstance(e, t.Text) and _is_phrase(e)), None):
         return f"nothing says what {phrase} is" if mine != yours else None
     if alike := _alike(left, right, mine - yours, yours):
         return f"it holds if {' and '.join(alike)} have one distribution"
@@ -68,6 +70,11 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
     if _is_equation(left, right) or _is_equation(right, left):
         return "it may be an equation that the problem gives"
     return None
+
+
+def _is_phrase(event: t.Text) -> bool:
+    """Whether it may be made of other events."""
+    return event.text.count(" ") > 1 or not event.text.replace(" ", "").isalnum()
 
 
 def _alike(left: t.Node, right: t.Node, gone: Set[str], kept: Set[str]) -> list[str]:
@@ -94,17 +101,17 @@ def _is_arithmetic(event: t.Node) -> bool:
 
 def has_other_figures(left: t.Node, right: t.Node) -> bool:
     """Whether one side has a fraction that the other lacks, which then stands for some term."""
-    return any(figure.denominator > 1 for figure in _figures(left) ^ _figures(right))
+    return any(figure.denominator > 1 for figure in {*_figures(left)} ^ {*_figures(right)})
 
 
-def _figures(side: t.Node) -> set[Fraction]:
+def _figures(side: t.Node) -> list[Fraction]:
     """Its numerals outside terms and exponents."""
     if isinstance(side, t.Probability | t.Index | t.Comparison):
-        return set()
+        return []
     if (value := numeral_value(side)) is not None:
-        return {abs(value)}
+        return [abs(value)]
     parts = [side.base] if isinstance(side, t.Power) else children(side)
-    return {figure for part in parts for figure in _figures(part)}
+    return [figure for part in parts for figure in _figures(part)]
 
 
 def _is_equation(one: t.Node, other: t.Node) -> bool:
@@ -225,7 +232,8 @@ def about_letters(left: t.Node, right: t.Node) -> str | None:
         return f"nothing says what {min(odd)} is"
     if isinstance(left, t.Name) or isinstance(right, t.Name):
         return "it may be an equation to solve"
-    if all(map(is_capital, letters_in(left))) and letters_in(left):
+    letters = letters_in(left) - {"c", "T"}  # of a complement or a transpose
+    if letters and all(map(is_capital, letters)):
         return "its letters may be sets or matrices"
     if any(integral.lower is None for integral in find(t.Integral, left, right)):
         return "an integral has no limits"

@@ -25,7 +25,7 @@ from symprob.syntax.loose_subscripts import with_indices, with_subscripts
 from symprob.syntax.matrices import multiplied_out
 from symprob.syntax.names import GREEK, capitalised, is_capital, words_of
 from symprob.syntax.products import Piece, shaped
-from symprob.syntax.subscripts import index_letters
+from symprob.syntax.subscripts import index_letters, subscript_of
 from symprob.syntax.terms import CONSTANTS, events_of, subjects
 from symprob.syntax.walk import contains, find, map_children, walk
 
@@ -44,6 +44,7 @@ class Notation:
         sides = [side for chain in chains for side in chain.sides]
         self.known = set(known)
         self.counts = any(call.function in ("factorial", "binom") for call in find(t.Call, *sides))
+        self.noises = _noises(find(t.Moment, *sides))
         applications = [pair for side in sides for pair in _applications(side)]
         self.functions = {name.name for name, inside in applications if _is_argument(inside)}
         applied = {id(name) for name, _ in applications}
@@ -83,6 +84,14 @@ class Notation:
             case t.Moment(_, arguments, given):
                 inside = tuple(self.quantity(each, random=True) for each in arguments)
                 return replace(node, arguments=inside, given=self.listed(given))
+            case t.Name(name) if random and _stem(node) in self.noises:
+                return replace(node, name=capitalised(name))
+            case t.Subscript(base) if random and base in self.noises:
+                return replace(node, base=capitalised(base))
+            case t.Call("factorial", (t.Name(name) as run,)) if not _is_bracketed(run) and (
+                letters := self.run_of_letters(name, random)
+            ):
+                return t.Product((*letters[:-1], t.Call("factorial", letters[-1:])), span=node.span)
             case t.Name(name) if letters := self.run_of_letters(name, random):
                 return t.Product(letters, span=node.span)
             case t.Power(t.Name(name), exponent) if letters := self.run_of_letters(name, random):
@@ -216,6 +225,20 @@ class Notation:
             is_letter = re.fullmatch(_LETTER, node.name) is not None
             return is_letter or node.name in _SURE or node.name in self.known
         return isinstance(node, t.Not | t.Or | t.And | t.Subscript | t.Union | t.Intersection)
+
+
+def _noises(moments: Iterable[t.Moment]) -> set[str]:
+    """The small letters that are random, as `w` is in `Var(w_t)`, and would pass for constants."""
+    alone = (each for moment in moments for each in moment.arguments if subscript_of(each))
+    return {"epsilon", *(stem for stem in map(_stem, alone) if stem.islower())} - set("abc")
+
+
+def _stem(name: t.Node) -> str:
+    return sub.base if (sub := subscript_of(name)) else str(name)
+
+
+def _is_bracketed(node: t.Node) -> bool:
+    return bool(node.span and node.span.passage.text[node.span.start] == "(")
 
 
 def _permutations(term: t.Probability) -> t.Node | None:

@@ -13,10 +13,11 @@ from symprob.checking.steps import JudgedStep, borrowed
 from symprob.errors import SymprobError
 from symprob.homework import doubts
 from symprob.homework.calculations import calculation
+from symprob.homework.domains import over_all_values
 from symprob.homework.figures import is_numeric
 from symprob.homework.knowledge import Belief, Kind
 from symprob.homework.matching import MOST_MATCHES, TooManyWays
-from symprob.homework.needs import over_all_values, proposals
+from symprob.homework.needs import proposals
 from symprob.homework.readings import with_events_named
 from symprob.homework.steps import UNWORKED, Link, OpenStep, is_proved, is_refuted
 from symprob.homework.values import adopted, matcher, weighed

@@ -30,6 +30,7 @@ _COMMENT = re.compile(
     re.DOTALL,
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufeff\u200b-\u200d\u2061]")
+_DISPLAY_BULLET = re.compile(r"^ *[-*+] +(?=\$\$|\\\[)", re.MULTILINE)  # or it would be a sign
 _QUOTE = re.compile(r"^ {0,3}(?:> ?)+(?!=)", re.MULTILINE)
 _TEXT_COMMENT = re.compile(
     r"^ *(?:#+(?!\d|#| *(?:Problem|Exercise|Question))|//|%(?!\w)).*", re.MULTILINE
@@ -135,6 +136,7 @@ class _Reader:
         self.latex = LatexReader(whole.source, macros)
 
     def blocks(self, text: Passage) -> Iterator[Block]:
+        text = substitute(text, _DISPLAY_BULLET, "")
         lines = text.lines()
         at = 0
         for first, last, rows in tables(lines):
