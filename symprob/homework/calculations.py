@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, combinations, islice
+from itertools import chain, islice
 
 from symprob.algebra.formal import is_identity
 from symprob.homework import doubts
+from symprob.homework.beliefs import Belief
 from symprob.homework.figures import are_near, is_numeric, value_of
-from symprob.homework.knowledge import Belief
 from symprob.homework.matching import MOST_MATCHES, Matcher, TooManyWays, Value, Values
 from symprob.homework.steps import UNWORKED, Link, OpenStep, is_proved, is_refuted
 from symprob.homework.weighing import Fit
@@ -125,18 +125,15 @@ def _with_values(link: Link) -> OpenStep | None:
 
 def _with_complement(world: World, link: Link) -> OpenStep | None:
     """Two letters are often the chances of an event and of its complement, as p and q are."""
-    letters = sorted(_letters(link))
-    pairs = (
-        [_CHANCES]
-        if set(_CHANCES) <= set(letters)
-        else [*combinations(letters[:3], 2)] * (len(letters) == 2)
-    )
-    for chance, other in (
-        map(t.Name, pair) for pair in pairs if all(len(name) == 1 for name in pair)
-    ):
-        meaning = subtract(ONE, chance)
-        sides = (rewrite(side, {other: meaning}.get) for side in link.sides)  # type: ignore[arg-type]
-        if is_proved(step := world.formally(link.between(*sides))) and step:
-            need = Belief.that(other, meaning, link.span).as_need()
-            return OpenStep(link, step.verdict, "algebra", [need], step.example)
-    return None
+    letters = _letters(link)
+    pair = _CHANCES if letters >= set(_CHANCES) else sorted(letters)
+    if [*map(len, pair)] != [1, 1]:
+        return None
+    chance, other = map(t.Name, pair)
+    meaning = subtract(ONE, chance)
+    sides = (rewrite(side, lambda n: meaning if n == other else None) for side in link.sides)
+    step = world.formally(link.between(*sides))
+    if step is None or not is_proved(step):
+        return None
+    need = Belief.that(other, meaning, link.span).as_need()
+    return OpenStep(link, step.verdict, "algebra", [need], step.example)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import takewhile
 
 from symprob.checking.rounding import numerals
+from symprob.homework.beliefs import Belief
 from symprob.homework.figures import is_numeric
 from symprob.homework.judging import judged
-from symprob.homework.knowledge import Belief
 from symprob.homework.ranges import impossible
 from symprob.homework.slips import Slips, carried, line_of
 from symprob.homework.steps import EQUALITIES, FAIR, Link, OpenStep, account

@@ -8,10 +8,11 @@ from symprob import limits
 from symprob.checking.steps import Written
 from symprob.errors import SymprobError
 from symprob.homework import chains, givens
+from symprob.homework.beliefs import Belief, premises_among
 from symprob.homework.doubts import is_rearranged
 from symprob.homework.figures import is_numeric
 from symprob.homework.judging import judged, wrong_index
-from symprob.homework.knowledge import Belief, Knowledge
+from symprob.homework.knowledge import Knowledge
 from symprob.homework.needs import mentions
 from symprob.homework.notation import Notation
 from symprob.homework.prover import Prover
@@ -19,7 +20,6 @@ from symprob.homework.rewriting import as_stated
 from symprob.homework.slips import Slips
 from symprob.homework.steps import EQUALITIES, UNWORKED, Link, OpenStep, is_proved, is_refuted
 from symprob.homework.tables import written_out
-from symprob.homework.weighing import is_generic, premises_among
 from symprob.homework.world import World
 from symprob.options import Options
 from symprob.premises.resolving.usage import noting_usage
@@ -29,7 +29,7 @@ from symprob.results import Answer, Check, Notice
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import numeral_value
-from symprob.syntax.terms import has_terms, is_term
+from symprob.syntax.terms import has_terms, is_generic, is_term
 from symprob.syntax.walk import find
 
 Reading = Callable[[Formula, "Exercise"], Iterable[Answer]]

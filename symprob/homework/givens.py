@@ -7,14 +7,14 @@ from itertools import pairwise, takewhile
 
 from symprob.checking.rounding import plain_figure
 from symprob.errors import SymprobError
+from symprob.homework.beliefs import Belief, premises_among
 from symprob.homework.doubts import is_rearranged
 from symprob.homework.figures import value_of
-from symprob.homework.knowledge import Belief
 from symprob.homework.ranges import impossible, is_possible
 from symprob.homework.slips import Slips
 from symprob.homework.steps import Link, OpenStep
 from symprob.homework.values import weighed
-from symprob.homework.weighing import Fit, premises_among
+from symprob.homework.weighing import Fit
 from symprob.homework.world import World
 from symprob.readers.documents.document import Formula, Role
 from symprob.syntax import statements as s

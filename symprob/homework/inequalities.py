@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symprob.algebra.formal import is_identity
+from symprob.homework.beliefs import Belief, premises_among
 from symprob.homework.figures import is_numeric
-from symprob.homework.knowledge import Belief, Kind
+from symprob.homework.knowledge import Kind
 from symprob.homework.steps import Link, OpenStep, is_proved, is_refuted
-from symprob.homework.weighing import is_generic, premises_among
 from symprob.homework.world import World
 from symprob.options import Effort
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, ZERO, number, subtract
-from symprob.syntax.terms import has_terms, letters_in, terms_in
+from symprob.syntax.terms import has_terms, is_generic, letters_in, terms_in
 
 
 def inequality(world: World, link: Link) -> OpenStep:

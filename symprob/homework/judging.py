@@ -8,13 +8,13 @@ from itertools import product
 from symprob import limits
 from symprob.errors import OutOfTime
 from symprob.homework import doubts
+from symprob.homework.beliefs import premises_among
 from symprob.homework.calculations import calculation
 from symprob.homework.inequalities import inequality
 from symprob.homework.putting_in import putting_in
 from symprob.homework.readings import as_discrete, other_readings
 from symprob.homework.rewriting import rewriting
 from symprob.homework.steps import FAIR, UNWORKED, Link, OpenStep, account
-from symprob.homework.weighing import premises_among
 from symprob.homework.world import World
 from symprob.options import Effort
 from symprob.syntax import tree as t

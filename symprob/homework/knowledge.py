@@ -6,109 +6,19 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from enum import Enum, auto
-from fractions import Fraction
-from functools import cached_property
 from itertools import count, islice
 
-from symprob.homework.figures import is_numeric, value_of
-from symprob.source import Span
+from symprob.homework.beliefs import Belief
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, subtract
-from symprob.syntax.names import fold
-from symprob.syntax.terms import complement, has_terms, key_of, subjects, variables_of
-from symprob.syntax.walk import contains, find
+from symprob.syntax.terms import complement, has_terms, key_of
+from symprob.syntax.walk import contains
 
 # A step is judged under the latest beliefs about its variables, so that its cost has a bound.
 _MOST_BELIEFS = 24
 _MOST_VARIABLES = 7
-
-
-@dataclass(eq=False)
-class Belief:
-    """A premise, a need, or the result of a chain. A value is kept as a `term` and its `value`.
-
-    `needs` are those that it rests on: none if it is stated, and itself if it is one.
-    `rivals` are the other ways to read the step that it was read from.
-    """
-
-    statement: s.Statement
-    span: Span | None = None
-    needs: tuple[Belief, ...] = ()
-    is_result: bool = False
-    is_proved: bool = True
-    rivals: list[dict[Belief, t.Node]] = field(default_factory=list)
-    serial: int = 0
-    is_firm: bool = True
-    is_held: bool = True
-
-    @classmethod
-    def that(cls, term: t.Node, value: t.Node, span: Span | None) -> Belief:
-        return cls(s.Given(s.Chain((term, value), ("=",), ("",))), span)
-
-    def as_need(self) -> Belief:
-        self.needs = (self,)
-        return self
-
-    @property
-    def sides(self) -> t.Nodes:
-        statement = self.statement
-        is_equation = isinstance(statement, s.Given) and statement.chain.relations == ("=",)
-        return statement.chain.sides if is_equation else ()  # type: ignore[attr-defined]
-
-    @property
-    def number(self) -> Fraction | None:
-        return value_of(self.sides[1]) if self.sides else None
-
-    @property
-    def line(self) -> int | None:
-        return self.span.place.line if self.span else None
-
-    @cached_property
-    def variables(self) -> frozenset[str]:
-        statement = self.statement
-        if isinstance(statement, s.Given):
-            return variables_of(statement)
-        if isinstance(statement, s.Let) and statement.span is None:  # only ever written out
-            return frozenset()
-        if isinstance(statement, s.Grid):
-            cells = " ".join(cell.text for row in statement.rows for cell in row)
-            return frozenset(map(fold, re.findall(r"[^\W\d]\w*", cells))) - {"p"}
-        names = find(t.Name, statement) if isinstance(statement, s.Var) else subjects(statement)
-        return frozenset(fold(getattr(name, "text", str(name))) for name in names)
-
-    def __str__(self) -> str:
-        return _line(self.statement)
-
-
-def _line(statement: s.Statement) -> str:
-    """The statement as a line of a `.prob` file."""
-    match statement:
-        case s.Given(s.Chain((t.Probability(), value), ("=",)) as chain) if not variables_of(value):
-            return str(chain)
-        case s.Given(chain):
-            return f"given {chain}"
-        case s.Assume(independence):
-            return f"assume {independence}"
-        case s.Exclusive(events, exhaustive):
-            return (
-                f"assume {'partition' if exhaustive else 'exclusive'} {', '.join(map(str, events))}"
-            )
-        case s.Var((name,), t.Range(_, t.Node() as last) as values) if not is_numeric(last):
-            each = t.Probability((t.Comparison((name, t.Name("k")), ("=",)),))
-            return f"given {t.Sum((t.Index(t.Name('k'), values),), each)} = 1"
-        case s.Var(names, domain):
-            return f"var {', '.join(map(str, names))}" + (f" in {domain}" if domain else "")
-        case s.Param(names, domain):
-            return f"param {', '.join(map(str, names))} in {domain}"
-        case s.Grid():
-            return "the table"
-        case s.Network(nodes, arrows):
-            alone = [str(node) for node in nodes if not any(node in arrow for arrow in arrows)]
-            return "network " + ", ".join([*(f"{a} -> {b}" for a, b in arrows), *alone])
-    return " ".join(statement.span.typed.split()) if statement.span else ""
 
 
 def stem(variable: str) -> str:

@@ -13,7 +13,7 @@ from symprob import exact, limits
 from symprob.checking.chains import CONTEXT
 from symprob.checking.steps import Written
 from symprob.errors import SymprobError
-from symprob.homework.knowledge import Belief
+from symprob.homework.beliefs import Belief
 from symprob.inference.answer import Valuation
 from symprob.inference.consistency import is_inconsistent
 from symprob.options import Effort, Options

@@ -7,15 +7,16 @@ from dataclasses import replace
 from itertools import islice
 
 from symprob.homework import doubts
+from symprob.homework.beliefs import is_law
 from symprob.homework.calculations import calculation
 from symprob.homework.figures import is_numeric
+from symprob.homework.granting import with_needs
 from symprob.homework.knowledge import Kind
 from symprob.homework.matching import MOST_MATCHES, Match, Matcher, TooManyWays
 from symprob.homework.ranges import is_possible
-from symprob.homework.rewriting import with_needs
 from symprob.homework.steps import FAIR, Link, OpenStep, account, is_proved, is_refuted
 from symprob.homework.values import adopted, matcher, weighed
-from symprob.homework.weighing import Fit, Weight, is_law
+from symprob.homework.weighing import Fit, Weight
 from symprob.homework.world import World
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, ZERO, numeral_value
@@ -46,7 +47,8 @@ def _by_rules(world: World, link: Link, formula: t.Node, figures: t.Node) -> Ope
     """The step if it takes no value for granted, as `P(a) + P(~a) = 1` does not."""
     if formal := world.formally(link):
         return formal
-    has_law = any(map(is_law, world.about(link)))
+    # An integral of a density in letters takes sympy longer than a step has.
+    has_law = any(map(is_law, world.about(link))) and not contains(formula, t.Integral)
     closed = world.by_structure(link) if has_law or is_numeric(figures) else None
     if closed and (
         is_proved(closed) or (is_refuted(closed) and doubts.sums_over_conditions(formula, figures))

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from symprob.homework.figures import value_of
 from symprob.homework.steps import Link, OpenStep, account
-from symprob.homework.weighing import is_generic
 from symprob.syntax import tree as t
+from symprob.syntax.terms import is_generic
 from symprob.syntax.walk import contains
 
 _ROUNDING = Fraction(1, 50)  # by which a sum of rounded figures may pass 0 or 1

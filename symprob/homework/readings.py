@@ -205,24 +205,24 @@ def _in_base(base: int) -> Change:
 
 def _as_percentages(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:
     """`100 - 35 = 65%` and `1/4 * 100 = 25%`: one side is in hundredths without saying so."""
-    marked = [any(n.text.endswith("%") for n in find(t.Number, side)) for side in (left, right)]
-    for at, side in enumerate((left, right)):
-        value = value_of(side)
-        is_probability = isinstance((left, right)[1 - at], t.Probability) and isinstance(
-            side, t.Number
-        )
-        in_hundredths = _HUNDRED in factors_of(side) or (marked[1 - at] and not marked[at])
-        if (
-            value is not None
-            and (in_hundredths or is_probability)
-            and (value > 1 or _HUNDRED in factors_of(side))
-        ):
-            scaled = t.Quotient(side, _HUNDRED, span=side.span)
-            if isinstance(side, t.Number) and not marked[at]:
-                scaled = replace(side, value=value / 100, text=f"{side.text}%")  # type: ignore[assignment]
-            yield (scaled, right) if at == 0 else (left, scaled)
-    if marked[0] and not marked[1] and isinstance(right, t.Product) and _HUNDRED in right.factors:
-        yield left, product(factor for factor in right.factors if factor != _HUNDRED)
+    yield from ((scaled, right) for scaled in _in_hundredths(left, right))
+    yield from ((left, scaled) for scaled in _in_hundredths(right, left))
+    if _has_percent(left) and not _has_percent(right) and _HUNDRED in factors_of(right):
+        yield left, product(factor for factor in factors_of(right) if factor != _HUNDRED)
+
+
+def _in_hundredths(side: t.Node, other: t.Node) -> Iterator[t.Node]:
+    is_large = (value_of(side) or 0) > 1
+    is_unmarked = _has_percent(other) and not _has_percent(side)
+    if isinstance(side, t.Number) and not _has_percent(side):
+        if is_large and (is_unmarked or isinstance(other, t.Probability)):
+            yield replace(side, value=side.value / 100, text=f"{side.text}%")
+    elif is_numeric(side) and (_HUNDRED in factors_of(side) or (is_large and is_unmarked)):
+        yield t.Quotient(side, _HUNDRED, span=side.span)
+
+
+def _has_percent(side: t.Node) -> bool:
+    return any(each.text.endswith("%") for each in find(t.Number, side))
 
 
 def _in_one_case(left: t.Node, right: t.Node) -> Iterator[tuple[t.Node, t.Node]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from symprob.checking.steps import PlainStep, Written, borrowed
-from symprob.homework.knowledge import Belief
+from symprob.homework.beliefs import Belief
 from symprob.results import PROVED, Step, Verdict
 from symprob.syntax import tree as t
 

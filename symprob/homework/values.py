@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from symprob.homework.knowledge import Belief
+from symprob.homework.beliefs import Belief, premises_among
 from symprob.homework.matching import Match, Matcher, Value, Values
 from symprob.homework.ranges import is_possible
 from symprob.homework.steps import Link, OpenStep, account, is_refuted
-from symprob.homework.weighing import Fit, Weight, premises_among
+from symprob.homework.weighing import Fit, Weight
 from symprob.homework.world import World
+from symprob.results import Verdict
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, subtract
 from symprob.syntax.terms import complement, is_term, terms_in
@@ -76,9 +77,9 @@ def weighed(world: World, link: Link, weight: Weight) -> OpenStep:
     if weight.fit is Fit.UNCLEAR:
         return OpenStep(link, "undecided", "it holds only if earlier figures were rounded")
     if weight.fit is not Fit.CLASHES:
-        verdict = "rounded" if weight.fit is Fit.ROUNDS else "valid"
+        verdict: Verdict = "rounded" if weight.fit is Fit.ROUNDS else "valid"
         named = account(rules=("substitute",))
-        return OpenStep(link, verdict, "putting in the numbers", weight.basis, named)  # type: ignore[arg-type]
+        return OpenStep(link, verdict, "putting in the numbers", weight.basis, named)
     # Where the beliefs fix both sides, the checker can show their values and name the slip.
     closed = world.closed(link, premises_among(each for each in weight.basis if each.serial))
     has_values = (

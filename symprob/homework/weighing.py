@@ -11,25 +11,24 @@ from itertools import islice
 from symprob.algebra.formal import Means, fixed_value, is_identity
 from symprob.checking.rounding import is_decimal, numerals, plain_figure, significant
 from symprob.checking.steps import Written
+from symprob.homework.beliefs import Belief, has_numbers, is_law, premises_among, widened
 from symprob.homework.figures import Reach, are_near, has_digits, overlap, reach, shortens, value_of
-from symprob.homework.knowledge import Belief, Kind, Knowledge, kind_of
+from symprob.homework.knowledge import Kind, Knowledge, kind_of
 from symprob.homework.matching import Value, Values
 from symprob.homework.prover import Prover
-from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, number, subtract
-from symprob.syntax.names import GREEK
-from symprob.syntax.subscripts import index_letters
 from symprob.syntax.terms import (
     complement,
     has_terms,
+    is_generic,
     is_term,
     key_of,
     letters_in,
     terms_in,
     variables_of,
 )
-from symprob.syntax.walk import contains, find, rewrite
+from symprob.syntax.walk import contains, rewrite
 
 _ROUGHLY = Fraction(1, 8)  # how far earlier roundings may move a result
 _NEAR = Fraction(1, 20)  # how far a figure of one digit may be from the value that it rounds
@@ -46,11 +45,10 @@ class Fit(IntEnum):
 
 @dataclass(frozen=True)
 class Weight:
-    """`basis` has the beliefs that decide it, and `known` what they make of the term."""
+    """`basis` has the beliefs that decide it, and `about` the term and its figure."""
 
     fit: Fit
     basis: tuple[Belief, ...] = ()
-    known: Reach | None = None
     about: Value | None = None
 
 
@@ -144,10 +142,10 @@ class Scales:
         known, used = self.substituted(part, [kind_of(written)])
         if has_terms(known) or not used:
             return Weight(Fit.NEW)
-        fit, centre = self.compared(known, written, is_final), value_of(known)
+        fit = self.compared(known, written, is_final)
         if fit is Fit.CLASHES and any(map(is_generic, terms_in(part))):
             return Weight(Fit.NEW)
-        return Weight(fit, tuple(used), None if centre is None else (centre, centre), value)
+        return Weight(fit, tuple(used), value)
 
     def weigh(self, value: Value, is_final: bool = False) -> Weight:
         """By all that bears on it."""
@@ -161,7 +159,7 @@ class Scales:
             return direct
         beliefs = premises_among(self.knowledge.about(variables_of(part)))
         stated = [belief for belief in beliefs if not belief.needs]
-        if not any(map(_has_numbers, beliefs)):
+        if not any(map(has_numbers, beliefs)):
             return direct
         known = None if figure is None else self._range(part, beliefs)
         if known is None or figure is None:
@@ -171,7 +169,7 @@ class Scales:
         if known[0] == known[1]:
             if (
                 stated != beliefs
-                and any(map(_has_numbers, stated))
+                and any(map(has_numbers, stated))
                 and self._range(part, stated) == known
             ):
                 beliefs = stated
@@ -180,7 +178,7 @@ class Scales:
             fit = Fit.NEW if known[0] <= figure <= known[1] else Fit.CLASHES
         if fit is Fit.CLASHES and self._is_within_rounding(value, beliefs, known[0] == known[1]):
             fit = Fit.UNCLEAR
-        return Weight(fit, () if fit is Fit.NEW else tuple(beliefs), known, value)
+        return Weight(fit, () if fit is Fit.NEW else tuple(beliefs), value)
 
     def _by_means(self, value: Value, is_final: bool) -> Weight:
         part, written = value
@@ -195,7 +193,7 @@ class Scales:
         is_rough = any(map(self.may_be_rounded, decimals))
         if fit is Fit.CLASHES and is_rough and are_near(fixed, value_of(written), _ROUGHLY):
             fit = Fit.UNCLEAR
-        return Weight(fit, tuple(means), (fixed, fixed), value)
+        return Weight(fit, tuple(means), value)
 
     def _by_checker(self, value: Value, beliefs: list[Belief]) -> Weight:
         """A vector or an irrational number is weighed only if the beliefs fix it."""
@@ -279,41 +277,6 @@ def _is_one_letter(figure: t.Node, written: t.Node, known: t.Node) -> bool:
     return figure == written and known is not figure and bool(letters_in(figure))
 
 
-def widened(belief: Belief, may_be_rounded: Callable[[t.Number], bool]) -> Belief:
-    ends = reach(belief.sides[1], may_be_rounded) if belief.sides else None
-    if ends is None or ends[0] == ends[1]:
-        return belief
-    sides = (number(ends[0]), belief.sides[0], number(ends[1]))
-    return Belief(s.Given(s.Chain(sides, ("<=", "<="), ("", ""))))
-
-
-def is_generic(term: t.Node) -> bool:
-    """Whether it stands for many numbers, as `P(X=k)`, `P(A_i)` and the density `p(x)` do."""
-    if not isinstance(term, t.Probability):
-        return not isinstance(term, t.Moment) or any(map(is_generic, map(_as_term, term.given)))
-    if index_letters(term) or contains(term, (t.Dots, t.Binder)):
-        return True
-    valued = (
-        n for c in find(t.Comparison, term) for n in find(t.Name, *c.operands[1:], c.operands[0])
-    )
-    if any(
-        len(name.name) == 1 and name.name.islower()
-        for name in valued
-        if name.name not in _subjects(term)
-    ):
-        return True
-    bare = [str(event) for event in term.query + term.given]
-    return any(name in GREEK or name in ("x", "y", "z") for name in bare)
-
-
-def _subjects(term: t.Node) -> set[str]:
-    return {str(c.operands[0]) for c in find(t.Comparison, term) if len(c.operands) == 2}
-
-
-def _as_term(event: t.Node) -> t.Node:
-    return t.Probability((event,))
-
-
 def _is_weighable(part: t.Node) -> bool:
     terms = list(terms_in(part))
     is_plain = all(isinstance(term, t.Probability | t.Moment) for term in terms)
@@ -324,30 +287,3 @@ def _is_weighable(part: t.Node) -> bool:
         and not letters_in(part)
         and (has_sum or not any(map(is_generic, terms)))
     )
-
-
-def is_law(belief: Belief) -> bool:
-    return isinstance(belief.statement, s.Distributed | s.Density)
-
-
-def _has_numbers(belief: Belief) -> bool:
-    return isinstance(belief.statement, s.Given | s.Grid | s.Distributed | s.Density)
-
-
-def premises_among(beliefs: Iterable[Belief]) -> list[Belief]:
-    """Those that the checker can use: not a letter for a term, nor a guess at a network."""
-    return [belief for belief in beliefs if _is_premise(belief)]
-
-
-def _is_premise(belief: Belief) -> bool:
-    if not isinstance(belief.statement, s.Given):
-        # An independence of more variables may say more than the step that it was read from.
-        is_guess = belief.needs and isinstance(belief.statement, s.Assume | s.Network)
-        return not is_guess or len(belief.variables) == 2
-    terms = list(terms_in(belief.statement))
-    if not all(isinstance(term, t.Probability) and not is_generic(term) for term in terms):
-        return False
-    if letters_in(belief.statement) or contains(belief.statement, t.Vector):
-        return False
-    is_value = belief.number is not None and len(terms) == 1
-    return is_value or not (belief.needs or belief.is_result)

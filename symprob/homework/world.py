@@ -9,13 +9,13 @@ from itertools import chain
 from symprob.algebra.formal import is_identity
 from symprob.checking.lengths import shown
 from symprob.errors import SymprobError
-from symprob.homework.knowledge import Belief, Kind, Knowledge
+from symprob.homework.beliefs import Belief, is_law, structure
+from symprob.homework.knowledge import Kind, Knowledge
 from symprob.homework.prover import Prover
 from symprob.homework.steps import Link, OpenStep, account, is_proved, is_refuted
-from symprob.homework.weighing import Scales, is_law
+from symprob.homework.weighing import Scales
 from symprob.options import Effort
 from symprob.results import Step
-from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.indices import Expansion
 from symprob.syntax.subscripts import Setting
@@ -90,10 +90,6 @@ class World:
                 link, "valid", "putting in what is known", means, account(rules=("substitute",))
             )
         return None
-
-
-def structure(beliefs: Iterable[Belief]) -> list[Belief]:
-    return [each for each in beliefs if not each.needs and not isinstance(each.statement, s.Given)]
 
 
 def at_small_lengths(*sides: t.Node) -> list[tuple[Setting, list[t.Node]]]:

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterator
 from symprob.syntax import tree as t
 from symprob.syntax.build import negate
 from symprob.syntax.keywords import ARITHMETIC
-from symprob.syntax.names import TRUTH, fold, is_capital
-from symprob.syntax.walk import children, find, walk
+from symprob.syntax.names import GREEK, TRUTH, fold, is_capital
+from symprob.syntax.subscripts import index_letters
+from symprob.syntax.walk import children, contains, find, walk
 
 CONSTANTS = frozenset({"e", "pi", "oo", "inf", "infinity"})
 
@@ -118,3 +119,19 @@ def letters_in(node: t.Node) -> frozenset[str]:
         case t.Evaluated(body):
             return free - letters_in(body) | letters_in(body) - set("xytuz")
     return free
+
+
+def is_generic(term: t.Node) -> bool:
+    """Whether it stands for many numbers, as `P(X=k)`, `P(A_i)` and the density `p(x)` do."""
+    if isinstance(term, t.Moment):
+        return any(is_generic(t.Probability((event,))) for event in term.given)
+    if not isinstance(term, t.Probability):
+        return True
+    if index_letters(term) or contains(term, (t.Dots, t.Binder)):
+        return True
+    comparisons = find(t.Comparison, term)
+    compared = {str(each.operands[0]) for each in comparisons if len(each.operands) == 2}
+    letters = {name.name for name in find(t.Name, *comparisons)} - compared
+    if any(len(letter) == 1 and letter.islower() for letter in letters):
+        return True
+    return any(str(event) in (*GREEK, "x", "y", "z") for event in events_of(term))
