@@ -95,6 +95,7 @@ def test_a_slip_raises_one_alarm_whatever_the_problem_was(work):
 
 
 FAIR = [
+    "P(B) = sum_{i=0}^2 P(B | A_i) P(A_i)",
     "With replacement: P(RR) = 5/8 * 5/8.\n\nWithout replacement: P(RR) = 5/8 * 4/7.",
     "E[X] = 0.5 * 2 + 0.5 * 4 = 3 million dollars",
     "P(A, B) = P(A) = 4/52. P(A | B) = P(A) / P(B)",
@@ -153,6 +154,15 @@ def test_a_slip_that_is_carried_forward_raises_no_second_alarm():
     assert alarms(work, ".txt") == [1]
 
 
+def test_a_noise_term_is_no_constant():
+    (step,) = steps(r"$Cov(Y_t + \varepsilon_t, Y_t) = Var(Y_t)$")
+    assert step.needs == ("assume Y_t _|_ Epsilon_t",)
+
+
+def test_a_bullet_before_a_display_is_no_minus_sign():
+    assert verdicts("- $$P(A | B) = P(A, B) / P(B)$$") == ["valid"]
+
+
 def test_a_table_holds_for_the_work_after_it():
     table = "## Problem 1\n| x | 0 | 1 |\n|---|---|---|\n| P(X=x) | 0.2 | 0.8 |\n\n"
     assert alarms(table + "$E[X] = 0(0.8) + 1(0.2)$") == [6]
@@ -163,6 +173,11 @@ def test_a_matrix_is_not_squared_entry_by_entry():
     squared = "$" + matrix % (0.7, 0.3, 0.4, 0.6) + "^2 = "
     assert verdicts(squared + matrix % (0.61, 0.39, 0.52, 0.48) + "$") == ["valid"]
     assert verdicts(squared + matrix % (0.49, 0.09, 0.16, 0.36) + "$") == ["invalid"]
+
+
+def test_a_letter_that_is_given_later_leaves_its_step_a_place():
+    found = steps("Find $b = P(x)$.\n\n$b = 0.1 + 0.2$")
+    assert [step.span.place.line for step in found] == [1]
 
 
 def test_each_exercise_has_its_own_facts():

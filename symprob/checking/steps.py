@@ -35,7 +35,7 @@ class Written:
 
     @property
     def span(self) -> Span | None:
-        return (self.after or self.before).span
+        return (self.after and self.after.span) or self.before.span
 
 
 class PlainStep(Step):

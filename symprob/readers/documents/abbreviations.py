@@ -78,7 +78,8 @@ def _give_letters(section: Section) -> None:
             continue
         named = item.statement
         if isinstance(named, Abbreviation) and isinstance(named.meaning, t.Moment | t.Probability):
-            fact = Chain((named.meaning, t.Name(named.name)), ("=",), ("",), span=named.span)
+            letter = t.Name(named.name, span=named.span)
+            fact = Chain((named.meaning, letter), ("=",), ("",), span=named.span)
             section.content[at] = replace(item, statement=fact)
 
 
