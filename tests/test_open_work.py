@@ -95,6 +95,9 @@ def test_a_slip_raises_one_alarm_whatever_the_problem_was(work):
 
 
 FAIR = [
+    "P(B) = P(B, A_1) + ... + P(B, A_n)",
+    "E[Y] P(a) = P(Y = 1) P(a)",
+    "SD(X) = sqrt(2 / lambda^2) = sqrt(2) / lambda",
     "P(B) = sum_{i=0}^2 P(B | A_i) P(A_i)",
     "With replacement: P(RR) = 5/8 * 5/8.\n\nWithout replacement: P(RR) = 5/8 * 4/7.",
     "E[X] = 0.5 * 2 + 0.5 * 4 = 3 million dollars",
@@ -121,6 +124,8 @@ def test_right_work_is_proved_or_assumes(work):
 
 
 DOUBTFUL = [
+    "E[N | tails] = 1 + E[N]",
+    "P(B) = sum_{i=1}^49 P(B | C_i) P(C_i)",
     "X ~ N(170, 8). P(X > 180) = P(Z > 1.25)",
     "X ~ Bin(100, 0.5). P(X <= 45) ≈ P(Z <= 3)",
     "P(H, H, T) = P(H) P(H) P(T)",

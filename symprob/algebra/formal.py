@@ -334,13 +334,13 @@ def written_out(node: t.Node) -> t.Node | None:
         return None
     index, *others = node.indices
     body = type(node)(tuple(others), node.body) if others else node.body
-    if (values := few_values(index)) is None:
+    if (values := _few_values(index)) is None:
         return None
     parts = (Expansion({str(index.name): value}).of(body) for value in values)
     return (add if isinstance(node, t.Sum) else product)(parts)
 
 
-def few_values(index: t.Index) -> Sequence[int] | None:
+def _few_values(index: t.Index) -> Sequence[int] | None:
     """The whole numbers that an index runs over, if they are few enough to write out."""
     listed = children(index.domain) if isinstance(index.domain, t.Range | t.Values) else []
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice
@@ -36,8 +37,10 @@ def calculation(world: World, link: Link) -> OpenStep:
     has_calculus = any(contains(side, (t.Integral, t.Binder, t.Evaluated)) for side in link.sides)
     if doubt and letters and not has_calculus:
         return OpenStep(link, "undecided", doubt)
-    ranges = _ranges(link)
+    ranges = _ranges(link) if _is_endless(link) else []
     closed = world.closed(_at_a_failing_length(link), ranges)
+    if letters and not ranges and is_refuted(closed) and _has_roots(link):
+        closed = world.closed(link, ranges := _ranges(link, signed=()))
     if closed is None or not is_refuted(closed):
         return (
             OpenStep.like(link, closed, ranges) if closed else OpenStep(link, "undecided", UNWORKED)
@@ -75,12 +78,18 @@ def _at_a_failing_length(link: Link) -> Link:
     return link.between(*sides) if sides and is_elementary else link
 
 
-def _ranges(link: Link) -> list[Belief]:
-    """An integral or a series to infinity takes its letters to be where it converges."""
-    is_endless = any(each.last is None for each in find(t.Range, *link.sides))
-    if not is_endless and t.Name("oo") not in find(t.Name, *link.sides):
-        return []
-    letters = sorted(letter for letter in _letters(link) if letter.partition("_")[0] not in _SIGNED)
+def _is_endless(link: Link) -> bool:
+    is_series = any(each.last is None for each in find(t.Range, *link.sides))
+    return is_series or t.Name("oo") in find(t.Name, *link.sides)
+
+
+def _has_roots(link: Link) -> bool:
+    return any(call.function in ("sqrt", "log", "abs") for call in find(t.Call, *link.sides))
+
+
+def _ranges(link: Link, signed: Collection[str] = _SIGNED) -> list[Belief]:
+    """Series, integrals to infinity and roots take their letters to be positive."""
+    letters = sorted(letter for letter in _letters(link) if letter.partition("_")[0] not in signed)
     ends = (ONE if letter in (*_CHANCES, "r") else t.Name("oo") for letter in letters)
     domains = (t.Interval(ZERO, end, False, False) for end in ends)
     ranges = (

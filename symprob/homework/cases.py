@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import combinations, permutations, product
 
-from symprob.algebra.formal import few_values
 from symprob.homework.independences import (
     Proposal,
     indexed,
@@ -13,10 +12,12 @@ from symprob.homework.independences import (
 )
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.build import negate, number
+from symprob.syntax.build import negate, number, numeral_value
 from symprob.syntax.subscripts import subscript_of
 from symprob.syntax.terms import event_key, events_of
 from symprob.syntax.walk import find, walk
+
+_MOST_MEMBERS = 12  # of a partition that is written out
 
 
 def cases(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> Iterator[Proposal]:
@@ -39,7 +40,11 @@ def cases(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> Iterat
 
 def _families(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> list[t.Nodes]:
     pairs: list[Iterable[t.Node]] = [union.operands for union in find(t.Or, left, right)]
-    sums = [[find(t.Probability, part) for part in each.terms] for each in find(t.Add, left, right)]
+    sums = [
+        [find(t.Probability, part) for part in each.terms]
+        for each in find(t.Add, left, right)
+        if not _is_dotted(each)
+    ]
     if any(isinstance(node, t.Negative) for node in walk(left, right)):
         sums.append(own)  # `P(heads) = 1 - P(tails)`
     for one, other in (pair for parts in sums for pair in combinations(parts, 2)):
@@ -60,15 +65,35 @@ def _families(left: t.Node, right: t.Node, own: list[list[t.Probability]]) -> li
 
 
 def _indexed_families(*sides: t.Node) -> Iterator[t.Nodes]:
-    """`B_1, ..., B_n`, for a sum over B_i."""
+    """`B_1, ..., B_n`, for a sum over B_i or one with dots."""
+    for dotted in filter(_is_dotted, find(t.Add, *sides)):
+        first, last = (_events(dotted.terms[at]) for at in (0, -1))
+        ends = [e for e in first if e not in last], [e for e in last if e not in first]
+        if [*map(len, ends)] == [1, 1]:
+            yield ends[0][0], t.Dots(), ends[1][0]
     for total in find(t.Sum, *sides):
-        events = (event for term in find(t.Probability, total.body) for event in events_of(term))
-        for sub, index in product(filter(None, map(subscript_of, events)), total.indices):
+        subscripts = filter(None, map(subscript_of, _events(total.body)))
+        for sub, index in product(subscripts, total.indices):
             span = index.domain
             if sub.index == index.name and isinstance(span, t.Range) and span.last:
-                ends = indexed(sub.base, span.first), t.Dots(), indexed(sub.base, span.last)
-                numbers = few_values(index) or ()
-                yield tuple(indexed(sub.base, number(n)) for n in numbers) or ends
+                yield _members(sub.base, span.first, span.last)
+
+
+def _members(base: str, first: t.Node, last: t.Node) -> t.Nodes:
+    low, high = numeral_value(first), numeral_value(last)
+    if low is None or high is None or high - low > _MOST_MEMBERS:
+        return indexed(base, first), t.Dots(), indexed(base, last)
+    return tuple(indexed(base, number(n)) for n in range(int(low), int(high) + 1))
+
+
+def _events(side: t.Node) -> list[t.Node]:
+    return [
+        *dict.fromkeys(event for term in find(t.Probability, side) for event in events_of(term))
+    ]
+
+
+def _is_dotted(total: t.Add) -> bool:
+    return t.Dots() in total.terms
 
 
 def implications(

@@ -37,6 +37,8 @@ def listed_domains(*sides: t.Node) -> Iterator[s.Statement]:
             continue
         if isinstance(values[0], t.Range):
             yield s.Var((name,), values[0])
+        elif values == [ONE] and find(t.Moment, *sides):  # an indicator
+            yield s.Var((name,), t.Values((ZERO, ONE)))
         elif len(values) > 1 and not any(str(v).lower() in ("true", "false") for v in values):
             yield s.Var((name,), t.Values(tuple(values)))
 
@@ -81,7 +83,7 @@ def over_all_values(side: t.Node, domains: Iterable[s.Var]) -> t.Node:
     whole = {(str(each.names[0]).lower(), each.domain) for each in domains}
 
     def widened(node: t.Node) -> t.Node | None:
-        if not isinstance(node, t.Sum) or len(node.indices) > 1:
+        if not isinstance(node, t.Sum) or len(node.indices) != 1:
             return None
         index = node.indices[0]
         owners = (

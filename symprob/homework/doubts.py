@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Set
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from operator import or_, xor
@@ -34,6 +35,7 @@ _PER_UNIT = (7, 12, 24, 52, 60, 100, 365, 1000, 3600)
 # Books differ on what the last parameter of these is, or on where they start.
 _TWO_WAYS = ("n", "normal", "gaussian", "exp", "exponential", "gamma")
 _TWO_STARTS = ("geo", "neg", "nb")
+_LONG = 12  # terms
 _CONSTANTS = {"a", "b", "c", "d"}
 
 
@@ -65,11 +67,21 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
         return f"nothing says what {phrase} is" if mine != yours else None
     if alike := _alike(left, right, mine - yours, yours):
         return f"it holds if {' and '.join(alike)} have one distribution"
+    if any(_is_long(each) for each in find(t.Range, left, right)):
+        return "its sum is too long to try a premise on"
+    if has_means and any(
+        event == t.Comparison((*subjects(event), ONE), ("=",)) for event in events
+    ):
+        return "its variables may be indicators"
     if any(map(_is_arithmetic, events)):
         return "nothing says what values its variables take"
     if _is_equation(left, right) or _is_equation(right, left):
         return "it may be an equation that the problem gives"
     return None
+
+
+def _is_long(span: t.Range) -> bool:
+    return span.last is not None and (numeral_value(span.last) or 0) > _LONG
 
 
 def _is_phrase(event: t.Text) -> bool:
@@ -121,7 +133,9 @@ def _is_equation(one: t.Node, other: t.Node) -> bool:
     if isinstance(other, type(one)):
         is_logic = variables_of(one) == variables_of(other) and bool(find(t.Or, one, other))
         return not is_rearranged(one, other) and not is_logic
-    return key_of(one) in map(key_of, terms_in(other)) and len({*map(key_of, terms_in(other))}) == 1
+    keys = {*map(key_of, terms_in(other))}
+    is_restarted = isinstance(one, t.Moment) and keys == {key_of(replace(one, given=()))}
+    return keys == {key_of(one)} or is_restarted  # as in `E[N | tails] = 1 + E[N]`
 
 
 def is_rearranged(one: t.Node, other: t.Node) -> bool:
@@ -228,6 +242,8 @@ def about_laws(premises: Iterable[s.Statement]) -> str | None:
 
 def about_letters(left: t.Node, right: t.Node) -> str | None:
     """What the problem may say that would make two formulas in letters equal."""
+    if {"O", "o"} & (letters_in(left) | letters_in(right)):
+        return "it has an order of growth in it"
     if odd := letters_in(left) ^ letters_in(right):
         return f"nothing says what {min(odd)} is"
     if isinstance(left, t.Name) or isinstance(right, t.Name):

@@ -72,7 +72,8 @@ class Notation:
             case t.Probability(query, given):
                 if self.counts and (ways := _permutations(node)):
                     return ways
-                is_draws = len(set(query)) < len(query) and t.Dots() not in query
+                events = self.listed(query)
+                is_draws = len(set(events)) < len(events) and t.Dots() not in events
                 if is_draws or sum(numeral_value(event) is not None for event in query) > 1:
                     query = (t.Text(", ".join(map(str, query))),)  # one outcome
                 if query == given and len(str(query[0])) > 2 and isinstance(query[0], t.Name):
