@@ -95,6 +95,12 @@ def test_a_slip_raises_one_alarm_whatever_the_problem_was(work):
 
 
 FAIR = [
+    "P(0.8 + 0.2 Y <= x) = P(Y <= 5x - 4)",
+    "P(1 - M <= a x) = P(M >= 1 - a x) = 1 - P(M < 1 - a x)",
+    "P(1 < X <= 3) = F(3) - F(1)",
+    "Var(X) = E[X^2] - E^2[X]",
+    "SD(X) = sqrt(Var(X))",
+    "P(T <= t) = P(T <= t | a) P(a) + P(T <= t | b) P(b)",
     "P(B) = P(B, A_1) + ... + P(B, A_n)",
     "E[Y] P(a) = P(Y = 1) P(a)",
     "SD(X) = sqrt(2 / lambda^2) = sqrt(2) / lambda",
@@ -124,6 +130,9 @@ def test_right_work_is_proved_or_assumes(work):
 
 
 DOUBTFUL = [
+    "SD(X + Y) = sqrt(SD(X)^2 + SD(Y)^2)",
+    "P(1 - M <= x) = P(M <= 1 - x)",
+    "P(s Z <= x) = P(Z <= x / s)",
     "E[N | tails] = 1 + E[N]",
     "P(B) = sum_{i=1}^49 P(B | C_i) P(C_i)",
     "X ~ N(170, 8). P(X > 180) = P(Z > 1.25)",

@@ -16,7 +16,7 @@ from symprob.algebra.normal.ratio import Field, FieldFull, Ratio
 from symprob.errors import SymprobError, Undecided
 from symprob.exact import OPPOSITE
 from symprob.syntax import tree as t
-from symprob.syntax.build import add, product
+from symprob.syntax.build import ZERO, add, product
 from symprob.syntax.indices import Expansion
 from symprob.syntax.names import is_capital
 from symprob.syntax.subscripts import index_value, subscript_of
@@ -25,6 +25,7 @@ from symprob.syntax.walk import children, find, rewrite, walk
 
 Bound = Mapping[str, str]  # each bound letter, and the name that its depth gives it
 Means = Sequence[tuple[t.Node, t.Node]]  # each mean, variance or covariance, and its value
+_ORDERS = (("<",), ("<=",), (">",), (">=",))
 _FIELD_SIZES = (32, 256)
 _MOST_TERMS = 12  # of a sum that is written out
 _MOST_NEGATIONS = 3  # in a term, since each doubles its size
@@ -89,6 +90,7 @@ class _Form:
         self.random = random
         self.letters: dict[Atom, frozenset[str]] = {}  # that each atom depends on
         self.known: dict[Atom, Ratio] = {}
+        self.excesses: dict[Ratio, str] = {}  # of one side of an inequality over the other
 
     def learn(self, term: t.Node, value: t.Node) -> None:
         """Solve `term = value` for the newest mean that stands alone in it."""
@@ -139,7 +141,9 @@ class _Form:
             case t.Name() | t.Subscript():
                 return self.opaque(node, bound)
             case t.Probability(query, given):
-                return self.joint(query + given, bound) / _nonzero(self.joint(given, bound))
+                asked, known = ([self.solved(e, bound) for e in part] for part in (query, given))
+                whole = self.joint((*asked, *known), bound)
+                return whole / _nonzero(self.joint(tuple(known), bound))
             case t.Moment():
                 return self.moment(node, bound)
             case t.Call(function, arguments, ()) if arguments and not _has_events(node):
@@ -158,6 +162,23 @@ class _Form:
     def opaque(self, node: t.Node, bound: Bound) -> Ratio:
         renamed = _renamed(node, bound)
         return self.atom(Leaf(str(renamed)), _names(renamed))
+
+    def solved(self, event: t.Node, bound: Bound) -> t.Node:
+        """One form for an inequality, whatever was added to both sides or scaled them."""
+        if not isinstance(event, t.Comparison) or event.relations not in _ORDERS:
+            return event
+        try:
+            excess = self.of(event.operands[0], bound) - self.of(event.operands[1], bound)
+        except Undecided:
+            return event
+        if not excess.below.is_one() or excess.constant() is not None:
+            return event
+        _, scale = next(self.field.terms(excess.above))
+        (relation,) = event.relations
+        relation = relation if scale > 0 else relation.translate(str.maketrans("<>", "><"))
+        name = self.excesses.setdefault(excess / scale, f"excess{len(self.excesses)}")
+        letters = (t.Name(letter) for letter in sorted(self.depends(excess)))
+        return t.Comparison((t.Call(name, tuple(letters)), ZERO), (relation,))
 
     def joint(self, events: t.Nodes, bound: Bound) -> Ratio:
         events = tuple(map(_as_at_most, events))

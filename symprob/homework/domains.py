@@ -50,13 +50,9 @@ def ordered_domains(
     bounds = list(dict.fromkeys(_bounds(left, right)))
     names = tuple(dict.fromkeys(name for name, _ in bounds))
     equalities = (each for each in find(t.Comparison, left, right) if each.relations == ("=",))
-    ends = [
-        index.domain for index in find(t.Index, left, right) if isinstance(index.domain, t.Range)
-    ]
-    listed = [
-        *(each.operands[-1] for each in equalities),
-        *(n for end in ends for n in children(end)),
-    ]
+    listed = [each.operands[-1] for each in equalities]
+    spans = (index.domain for index in find(t.Index, left, right) if index.name in listed)
+    listed += [end for span in spans if isinstance(span, t.Range) for end in children(span)]
     values = [value for value in map(numeral_value, listed) if value is not None]
     marks = [numeral_value(end) or Fraction(0) for _, end in bounds]
     if names and all(mark.denominator == 1 for mark in marks):

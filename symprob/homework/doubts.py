@@ -19,6 +19,7 @@ from symprob.syntax.names import fold, is_capital
 from symprob.syntax.subscripts import index_letters, subscript_of
 from symprob.syntax.terms import (
     events_of,
+    is_standard,
     key_of,
     letters_in,
     subjects,
@@ -42,9 +43,9 @@ _CONSTANTS = {"a", "b", "c", "d"}
 def about_formulas(left: t.Node, right: t.Node) -> str | None:
     """What the problem may say that would make two formulas in terms equal."""
     terms = list(terms_in(left, right))
-    if own := next(
-        (term for term in terms if not isinstance(term, t.Probability | t.Moment)), None
-    ):
+    is_of_one = len(variables_of(left, right)) == 1  # so that no independence could save an SD
+    others = (term for term in terms if not isinstance(term, t.Probability | t.Moment))
+    if own := next((term for term in others if not (is_of_one and is_standard(term))), None):
         return f"nothing says what {own} is"
     events = [event for term in terms for event in events_of(term)]
     # In a rule for means a letter is any constant. Beside probabilities it stands for one of them.

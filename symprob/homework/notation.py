@@ -99,7 +99,7 @@ class Notation:
                 last = t.Power(letters[-1], self.quantity(exponent, random))
                 return t.Product((*letters[:-1], last), span=node.span)
             case t.Product(factors):
-                applied = self.applied(factors)
+                applied = self.applied(_with_operators(factors))
                 parts = [p for each in applied for p in factors_of(self.quantity(each, random))]
                 return t.Product(tuple(parts), span=node.span) if parts[1:] else parts[0]
             case t.Ambiguous(joints, factors) if len(self.applied(factors)) < len(factors):
@@ -226,6 +226,18 @@ class Notation:
             is_letter = re.fullmatch(_LETTER, node.name) is not None
             return is_letter or node.name in _SURE or node.name in self.known
         return isinstance(node, t.Not | t.Or | t.And | t.Subscript | t.Union | t.Intersection)
+
+
+def _with_operators(factors: t.Nodes) -> t.Nodes:
+    """`E^2 X` and `ln y`, which the grammar takes for products."""
+    match factors:
+        case t.Power(t.Name("E"), t.Number() as exponent), operand, *rest:
+            return t.Power(t.Moment("E", (operand,)), exponent), *_with_operators(tuple(rest))
+        case t.Name("ln" | "log"), operand, *rest:
+            return t.Call("log", (operand,)), *_with_operators(tuple(rest))
+        case first, *rest:
+            return first, *_with_operators(tuple(rest))
+    return ()
 
 
 def _noises(moments: Iterable[t.Moment]) -> set[str]:

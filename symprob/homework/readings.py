@@ -32,7 +32,7 @@ def other_readings(
 
     `is_last` if the chain ends with this step.
     """
-    changes = [_as_product, _long_sum, _by_initials(left, right)]
+    changes = [_as_product, _long_sum, _by_initials(left, right), _as_cdf(left, right)]
     if not has_terms(left) and not has_terms(right):
         changes += [_scientific, _mixed_number, _all_below, _two_fractions]
     if is_numeric(left) and is_numeric(right):
@@ -131,6 +131,19 @@ def _by_initials(*sides: t.Node) -> Change:
     return lambda node: (
         rewrite(node, spelt_out) if short and isinstance(node, t.Probability) else None
     )
+
+
+def _as_cdf(*sides: t.Node) -> Change:
+    """`F(3)` is `P(X <= 3)` if the step has no other variable."""
+    names = {name for term in find(t.Probability, *sides) for name in subjects(term)}
+
+    def change(node: t.Node) -> t.Node | None:
+        match node, [*names]:
+            case t.Call("F", (point,), ()), [variable]:
+                return t.Probability((t.Comparison((variable, point), ("<=",)),))
+        return None
+
+    return change
 
 
 def _typed(node: t.Node) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -49,7 +50,8 @@ def rewriting(world: World, link: Link) -> OpenStep:
         return fair
     if closed is None and (named := with_events_named(*link.sides)) != link.sides:
         step = rewriting(world, link.between(*named))
-        return step if step.verdict != "assumes" else OpenStep(link, "undecided", UNWORKED)
+        is_made_up = any(re.search("[<>]", need) for need in step.needs)  # it names such an event
+        return OpenStep(link, "undecided", UNWORKED) if is_made_up else step
     if closed is None or not is_refuted(closed) or not is_refuted(with_facts):
         return OpenStep(link, "undecided", with_facts.reason if with_facts else UNWORKED)
     doubt = doubts.about_formulas(*link.sides) or _doubt(world, link, closed)

@@ -11,7 +11,7 @@ from symprob.homework.world import World
 from symprob.results import Verdict
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, subtract
-from symprob.syntax.terms import complement, is_term, terms_in
+from symprob.syntax.terms import complement, is_standard, is_term, terms_in
 from symprob.syntax.walk import contains
 
 _MOST_CITED = 3
@@ -19,7 +19,7 @@ _MOST_CITED = 3
 
 def _is_quantity(part: t.Node) -> bool:
     """Whether a problem could give its value. A need for any other part would restate the step."""
-    is_plain = all(isinstance(term, t.Probability | t.Moment) for term in terms_in(part))
+    is_plain = all(map(is_standard, terms_in(part)))
     return is_term(part) or (is_plain and not contains(part, (t.Integral, t.Limit)))
 
 

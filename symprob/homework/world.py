@@ -19,7 +19,7 @@ from symprob.results import Step
 from symprob.syntax import tree as t
 from symprob.syntax.indices import Expansion
 from symprob.syntax.subscripts import Setting
-from symprob.syntax.terms import has_terms, letters_in, terms_in, variables_of
+from symprob.syntax.terms import has_terms, is_standard, letters_in, terms_in, variables_of
 from symprob.syntax.walk import contains, find
 
 _LENGTHS = (2, 3, 4, 5)
@@ -110,9 +110,7 @@ def _takes_a_law(link: Link) -> bool:
     if not any(map(has_terms, link.sides)):
         return False
     is_endless = any(each.last is None for each in find(t.Range, *link.sides))
-    has_others = not all(
-        isinstance(term, t.Probability | t.Moment) for term in terms_in(*link.sides)
-    )
+    has_others = not all(is_standard(term) for term in terms_in(*link.sides))
     has_calculus = any(contains(side, (t.Integral, t.Limit, t.Evaluated)) for side in link.sides)
     ordered = (each for each in find(t.Comparison, *link.sides) if each.relations != ("=",))
     has_letters = any(

@@ -135,3 +135,9 @@ def is_generic(term: t.Node) -> bool:
     if any(len(letter) == 1 and letter.islower() for letter in letters):
         return True
     return any(str(event) in (*GREEK, "x", "y", "z") for event in events_of(term))
+
+
+def is_standard(term: t.Node) -> bool:
+    """Whether a distribution gives it a value, as it does not to the author's own function."""
+    is_spread = isinstance(term, t.Call) and term.function in ("SD", "Corr")
+    return is_spread or isinstance(term, t.Probability | t.Moment)
