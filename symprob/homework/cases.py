@@ -105,7 +105,7 @@ def implications(
         for term in long:
             events = (e for e in events_of(term) if isinstance(e, t.Name | t.Text | t.Comparison))
             for cause, effect in permutations(events, 2):
-                is_kept = term in own[1] and cause in term.given and effect in term.query
+                is_kept = any(cause in each.given and effect in each.query for each in own[1])
                 is_swap = (
                     cause in term.query and effect in term.given and len(long) == len(short) == 1
                 )
