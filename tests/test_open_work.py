@@ -44,6 +44,7 @@ NEEDS = {
     "P(X >= 3) = 1 - P(X <= 2)": ["var X in 0.."],
     "P(X >= 4) = P(X=4) + P(X=5)": ["var X in 0..5"],
     "P(Z > 1.5) = 1 - P(Z < 1.5)": ["P(Z = 1.5) = 0"],
+    "E[uv] = E[u] E[v]": ["assume U _|_ V"],
     "Var(X + Y) = Var(X) + Var(Y)": ["assume X _|_ Y"],
     "P(a | b) P(b) = 0.3 * 0.5": ["P(a | b) = 0.3", "P(b) = 0.5"],
     "P(X_t | X_1, ..., X_{t-1}) = P(X_t | X_{t-1})": ["assume X_t _|_ X_{1:t - 2} | X_{t - 1}"],
@@ -60,6 +61,10 @@ def test_a_step_lists_what_it_takes_for_granted(step):
 
 
 SLIPS = [
+    "Var(2u) = 2 Var(u)",
+    "Var(3θ) = 3 Var(θ)",
+    "sum_b P(a | b) = 1",
+    "P(a) = 1 + log(0.01) / 10 = 0.54 = 0.8",
     "6!/3! = 240",
     "X ~ Poisson(3). P(X = 2) = e^(-2) 2^3 / 6",
     "X ~ N(170, 8^2). P(X > 180) = P(Z > 1.25) = 0.8944",
@@ -95,6 +100,9 @@ def test_a_slip_raises_one_alarm_whatever_the_problem_was(work):
 
 
 FAIR = [
+    "Var(X) = E(X - E(X))^2",
+    "Var(X) = EX^2 - (EX)^2",
+    "For n = 2, P(win) = 1 - 0.5^2.\n\nFor n = 3, P(win) = 1 - 0.5^3.",
     "P(0.8 + 0.2 Y <= x) = P(Y <= 5x - 4)",
     "P(1 - M <= a x) = P(M >= 1 - a x) = 1 - P(M < 1 - a x)",
     "P(1 < X <= 3) = F(3) - F(1)",
@@ -130,6 +138,10 @@ def test_right_work_is_proved_or_assumes(work):
 
 
 DOUBTFUL = [
+    "P(A | b) = α <0.12, 0.08> = <1.2, 0.8>",
+    "sum_{i=1}^n Var(X_i) = n Var(X_i)",
+    "Var(X) = E(X - μ)^2",
+    "The prior is uniform, so P(A | b) ∝ P(b | A)",
     "SD(X + Y) = sqrt(SD(X)^2 + SD(Y)^2)",
     "P(1 - M <= x) = P(M <= 1 - x)",
     "P(s Z <= x) = P(Z <= x / s)",

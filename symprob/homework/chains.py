@@ -94,6 +94,8 @@ def _from_earlier_side(world: World, link: Link, earlier: list[OpenStep]) -> Ope
     for last in takewhile(lambda step: link.is_equation and step.relation in EQUALITIES, is_loose):
         if last.verdict in ("rounded", "invalid"):
             again = judged(world, link.between(last.read[0], link.after), is_final=True)
+            if again.read[0] != last.read[0]:  # one side has one reading
+                continue
             if again.verdict in FAIR and last.verdict == "rounded":
                 return OpenStep(link, "rounded", "true but for rounding", again.basis)
             if again.verdict in FAIR:

@@ -57,6 +57,9 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
         return "it takes some premise that could not be found"
     if odd := odd - {str(event) for event in events if is_capital(str(event))}:
         return f"nothing says what {min(odd)} is"
+    counters = {str(index.name) for index in find(t.Index, left)} - set(index_letters(left))
+    if not contains(right, t.Binder) and counters & set(index_letters(right)):
+        return "it holds if its variables have one distribution"
     fractions = [sum(each.denominator > 1 for each in _figures(side)) for side in (left, right)]
     is_put_in = fractions[0] < fractions[1] and len([*terms_in(left)]) > len([*terms_in(right)])
     if is_put_in or has_other_figures(left, right):
@@ -76,6 +79,8 @@ def about_formulas(left: t.Node, right: t.Node) -> str | None:
         return "its variables may be indicators"
     if any(map(_is_arithmetic, events)):
         return "nothing says what values its variables take"
+    if has_means and "mu" in {name.name.partition("_")[0] for name in find(t.Name, *terms)}:
+        return "nothing says what mu is"
     if _is_equation(left, right) or _is_equation(right, left):
         return "it may be an equation that the problem gives"
     return None
@@ -151,6 +156,10 @@ def is_rearranged(one: t.Node, other: t.Node) -> bool:
 
 def sums_over_conditions(formula: t.Node, value: t.Node) -> bool:
     """Whether it is `P(a | b) + P(a | ~b) = 1`, which no problem would give."""
+    match formula:
+        case t.Sum((t.Index(t.Name(letter), None),), t.Probability(query, given)) if value == ONE:
+            asked, known = (variables_of(t.Probability(events)) for events in (query, given))
+            return fold(letter) in known - asked
     if value != ONE or not isinstance(formula, t.Add):
         return False
     terms = [term for term in formula.terms if isinstance(term, t.Probability) and term.given]

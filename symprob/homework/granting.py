@@ -55,7 +55,10 @@ def _proposals(world: World, link: Link, unproved: Step) -> Iterator[Proposal]:
     factorises = is_refuted(unproved) and not _has_covariance(link.after)
     factorises = factorises and may_be_independent(world, link, unproved)
     has_law = any(map(is_law, beliefs))  # which settles the domain and the cases
+    is_scaled = link.relation == "∝" or t.Name("alpha") in find(t.Name, link.after)
     for proposal in proposals(*link.sides, world.mentioned, factorises):
+        if is_scaled and contains(proposal[0], t.Not):  # all is proportional to a sure event
+            continue
         if not has_law or all(isinstance(each, s.Assume) for each in proposal):
             yield proposal
     taken = (belief.statement for belief in beliefs if belief.needs)

@@ -34,6 +34,8 @@ def judged(world: World, link: Link, is_final: bool = False) -> OpenStep:
         with limits.budget(world.options.seconds):
             for reading in _readings(world, link):
                 steps.append(step := _by_kind(world, reading, is_final))
+                if step.verdict in FAIR and _ends_unnormalised(world, link, reading):
+                    return OpenStep(link, "undecided", "the right side does not total 1")
                 if step.verdict in FAIR:
                     if reading != link:
                         shown = f"read as {reading.before} {reading.relation} {reading.after}"
@@ -56,6 +58,12 @@ def wrong_index(link: Link) -> OpenStep | None:
     """The step as a slip, if a letter is left over that its sum or integral should bind."""
     stray = doubts.stray_letter(*link.sides) if link.relation == "=" else None
     return OpenStep(link, "invalid", stray, example=account(slip="wrong index")) if stray else None
+
+
+def _ends_unnormalised(world: World, link: Link, reading: Link) -> bool:
+    """Alpha may be left out along the way, but not from a chain's last side."""
+    has_alpha = [t.Name("alpha") in find(t.Name, each.after) for each in (link, reading)]
+    return has_alpha == [False, True] and world.chain[-1].after is link.after
 
 
 def _readings(world: World, link: Link) -> Iterator[Link]:

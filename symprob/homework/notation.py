@@ -33,6 +33,9 @@ OUTCOME = t.Name("Outcome")  # the variable of `P(2)`
 _LETTER = r"[A-Za-z](?:_?\d+|_[a-z])?'?"
 _RUN = re.compile(rf"(?P<letters>[A-Za-z]{{1,2}})(?P<last>{_LETTER})")
 _USUAL_FUNCTIONS = {"f", "g", "h", "phi", "psi"}
+_PLAINLY_RANDOM = re.compile(r"\A(?:[A-Z]|[a-z]?[xyz]{1,2}\Z)|hat|bar")
+_USUAL_CONSTANTS = {*"abcdijkmn", "mu", "sigma", "pi"}
+_MEAN_OF = re.compile(r"E(?P<name>[WXYZ](?:_\w+)?)")  # `EX`
 _LONG_NAME = 7  # letters, in which one that is left out is a slip of the finger
 _SURE = ("Omega", "Ω", "∅")
 
@@ -85,6 +88,12 @@ class Notation:
             case t.Moment(_, arguments, given):
                 inside = tuple(self.quantity(each, random=True) for each in arguments)
                 return replace(node, arguments=inside, given=self.listed(given))
+            case t.Name(name) if mean := _MEAN_OF.fullmatch(name):
+                return t.Moment("E", (t.Name(mean["name"]),), span=node.span)
+            case t.Power(t.Name(name) as base, exponent) if not _is_bracketed(base) and (
+                mean := _MEAN_OF.fullmatch(name)
+            ):
+                return t.Moment("E", (t.Power(t.Name(mean["name"]), exponent),), span=node.span)
             case t.Name(name) if random and _stem(node) in self.noises:
                 return replace(node, name=capitalised(name))
             case t.Subscript(base) if random and base in self.noises:
@@ -94,7 +103,8 @@ class Notation:
             ):
                 return t.Product((*letters[:-1], t.Call("factorial", letters[-1:])), span=node.span)
             case t.Name(name) if letters := self.run_of_letters(name, random):
-                return t.Product(letters, span=node.span)
+                factors = tuple(self.quantity(letter, random) for letter in letters)
+                return t.Product(factors, span=node.span)
             case t.Power(t.Name(name), exponent) if letters := self.run_of_letters(name, random):
                 last = t.Power(letters[-1], self.quantity(exponent, random))
                 return t.Product((*letters[:-1], last), span=node.span)
@@ -241,9 +251,20 @@ def _with_operators(factors: t.Nodes) -> t.Nodes:
 
 
 def _noises(moments: Iterable[t.Moment]) -> set[str]:
-    """The small letters that are random, as `w` is in `Var(w_t)`, and would pass for constants."""
-    alone = (each for moment in moments for each in moment.arguments if subscript_of(each))
-    return {"epsilon", *(stem for stem in map(_stem, alone) if stem.islower())} - set("abc")
+    """The small letters that are random, as `u` is in `Var(2u)`, and would pass for constants."""
+    found = {"epsilon"}
+    for argument in (each for moment in moments for each in moment.arguments):
+        bases = [power.base for power in find(t.Power, argument) if power.base == t.Name("e")]
+        names = [
+            n for n in walk(argument) if isinstance(n, t.Name | t.Subscript) and n not in bases
+        ]
+        stems = set(map(_stem, names))
+        stems |= {
+            letter for stem in stems if len(stem) == 2 and stem not in GREEK for letter in stem
+        }
+        if not any(map(_PLAINLY_RANDOM.search, stems)) and not contains(argument, t.Call):
+            found |= {stem for stem in stems if len(stem) == 1 or stem in GREEK}
+    return found - _USUAL_CONSTANTS
 
 
 def _stem(name: t.Node) -> str:

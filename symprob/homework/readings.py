@@ -32,7 +32,13 @@ def other_readings(
 
     `is_last` if the chain ends with this step.
     """
-    changes = [_as_product, _long_sum, _by_initials(left, right), _as_cdf(left, right)]
+    changes = [
+        _as_product,
+        _mean_of_power,
+        _long_sum,
+        _by_initials(left, right),
+        _as_cdf(left, right),
+    ]
     if not has_terms(left) and not has_terms(right):
         changes += [_scientific, _mixed_number, _all_below, _two_fractions]
     if is_numeric(left) and is_numeric(right):
@@ -95,6 +101,14 @@ def _as_product(node: t.Node) -> t.Node | None:
             if node.given
             else t.Product((t.Name(node.function), rewrite(node.arguments[0], _as_product)))
         )
+    return None
+
+
+def _mean_of_power(node: t.Node) -> t.Node | None:
+    """`E(X - mu)^2`, as many books write a variance."""
+    match node:
+        case t.Power(t.Moment("E", (t.Add() as inside,)) as mean, exponent):
+            return replace(mean, arguments=(t.Power(inside, exponent),))
     return None
 
 

@@ -52,7 +52,7 @@ _LIMITED = re.compile(
 )
 # A premise that no clause reads, and that makes a step hold which otherwise would not.
 _UNREAD_PREMISE = re.compile(
-    r"\b(?:symmetr\w+|identical\w*|i\.?i\.?d|equally likely|equiprobable|uniform prior|uncorrelated"
+    r"\b(?:symmetr\w+|identical\w*|i\.?i\.?d|equally likely|equiprobable|uniform|uncorrelated"
     r"|(?:priors?|means?|variances?) (?:\w+ ){0,2}(?:equal|same|zero)"
     r"|(?:equal|same|zero)[ -](?:prior|mean|variance|probabilit))"
 )
@@ -61,6 +61,7 @@ _LISTED = re.compile(r"[\s,]*(?:and|with|that|\s)*")
 _IDLE = re.compile(
     rf"[{FORMULA}{CLAUSE},:]|\b(?:and|that|both|the|we|have|know|are|given|only|if|two|events?)\b"
 )
+_CASE = re.compile(rf":|\b(?:for|at|with)\s+{FORMULA}")
 _SCENARIO = re.compile(
     r"\b(?:now|instead|new|another|again|second|next|different|changes?d?|consider|case|example"
     r"|suppose|assume|let|if|updat\w+|repeat\w*|after|this time|similarly|simulat\w+)\b"
@@ -118,6 +119,11 @@ def says_something(text: str) -> bool:
     return any(
         word not in SMALL and word != "answer" for word in re.findall(r"[a-z]{3,}", text.lower())
     )
+
+
+def names_case(sentence: str) -> bool:
+    """Whether a label such as "Urn I:" or "for n = 2," stands before its last formula."""
+    return _CASE.search(sentence.lower().rpartition(FORMULA)[0]) is not None
 
 
 def changes_scenario(sentence: str) -> bool:

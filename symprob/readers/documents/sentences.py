@@ -12,7 +12,14 @@ from symprob.readers.documents.atoms import Atom, Kind, Page
 from symprob.readers.documents.calculations import Draft, concluded
 from symprob.readers.documents.clauses import premises_in
 from symprob.readers.documents.document import Break, Formula, Role, Skipped
-from symprob.readers.documents.roles import CLAUSE, FORMULA, changes_scenario, roles, says_something
+from symprob.readers.documents.roles import (
+    CLAUSE,
+    FORMULA,
+    changes_scenario,
+    names_case,
+    roles,
+    says_something,
+)
 from symprob.syntax import statements as s
 from symprob.syntax.parser import parse_statement
 from symprob.syntax.tex.symbols import MARKS
@@ -48,7 +55,7 @@ class Sentence:
                 text = text[: place.start] + CLAUSE.ljust(len(place)) + text[place.stop :]
         if changes_scenario(text):
             yield Break.SCENARIO
-        elif says_something(text.partition(FORMULA)[0]) or ":" in text.rpartition(FORMULA)[0]:
+        elif says_something(text.partition(FORMULA)[0]) or names_case(text):
             yield Break.WORDS
         for start, stated in worded:
             *_, (role, _) = roles(text[:start] + FORMULA)
