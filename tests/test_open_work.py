@@ -100,6 +100,7 @@ def test_a_slip_raises_one_alarm_whatever_the_problem_was(work):
 
 
 FAIR = [
+    "t=1: P(rain) = 0.8 * 0.7\n\nt=2: P(rain) = 0.56 * 0.7",
     "Var(X) = E(X - E(X))^2",
     "Var(X) = EX^2 - (EX)^2",
     "For n = 2, P(win) = 1 - 0.5^2.\n\nFor n = 3, P(win) = 1 - 0.5^3.",

@@ -61,7 +61,7 @@ _LISTED = re.compile(r"[\s,]*(?:and|with|that|\s)*")
 _IDLE = re.compile(
     rf"[{FORMULA}{CLAUSE},:]|\b(?:and|that|both|the|we|have|know|are|given|only|if|two|events?)\b"
 )
-_CASE = re.compile(rf":|\b(?:for|at|with)\s+{FORMULA}")
+_CASE = re.compile(rf"\b(?:for|at|with)\s+{FORMULA}")
 _SCENARIO = re.compile(
     r"\b(?:now|instead|new|another|again|second|next|different|changes?d?|consider|case|example"
     r"|suppose|assume|let|if|updat\w+|repeat\w*|after|this time|similarly|simulat\w+)\b"
@@ -122,7 +122,7 @@ def says_something(text: str) -> bool:
 
 
 def names_case(sentence: str) -> bool:
-    """Whether a label such as "Urn I:" or "for n = 2," stands before its last formula."""
+    """Whether words such as "for n = 2," stand before its last formula."""
     return _CASE.search(sentence.lower().rpartition(FORMULA)[0]) is not None
 
 

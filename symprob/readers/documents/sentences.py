@@ -63,6 +63,8 @@ class Sentence:
                 yield Formula(stated, role if role is Role.SUPPOSED else Role.GIVEN, in_words=True)
         said = roles(" ".join(text.split()))
         for piece, own in zip(self.pieces, texts, strict=True):
+            if own.strip() == ":":  # a label, such as "t = 2:"
+                yield Break.WORDS
             role, hedged = next(said) if FORMULA in own else (Role.CLAIM, False)
             if isinstance(piece, s.Statement):  # an independence, whose denial is a claim too
                 yield Formula(
