@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, permutations
 
-from symprob.checking.steps import PlainStep, Written, borrowed
+from symprob.checking.steps import BorrowingStep, Written
 from symprob.errors import NotationError, Undecided
 from symprob.premises.declaring.templates import template_bases
 from symprob.premises.store import Premises
@@ -106,7 +106,7 @@ def shown(setting: Setting) -> str:
     return ", ".join(f"{letter}={value}" for letter, value in setting.items())
 
 
-class _TestedStep(PlainStep):
+class _TestedStep(BorrowingStep):
     """A step judged at several lengths. Its account is that of the length that tells most."""
 
     def __init__(self, written: Written, trials: list[tuple[str, Step]]) -> None:
@@ -119,11 +119,6 @@ class _TestedStep(PlainStep):
         if worst == "unreadable":
             self.before, self.after = self.example.before, self.example.after
         self.lengths = tuple(length for length, _ in trials)
-
-    rules, assumptions = borrowed("rules"), borrowed("assumptions")
-    left, right, where = borrowed("left"), borrowed("right"), borrowed("where")
-    counterexample, missing = borrowed("counterexample"), borrowed("missing")
-    slip, hint = borrowed("slip"), borrowed("hint")
 
     @property
     def reason(self) -> str:  # type: ignore[override]

@@ -53,6 +53,16 @@ def borrowed(name: str, lender: str = "example") -> Any:
     return property(attrgetter(f"{lender}.{name}"))
 
 
+class BorrowingStep(PlainStep):
+    """A step whose account is that of its `example`."""
+
+    example: Step
+    rules, assumptions = borrowed("rules"), borrowed("assumptions")
+    left, right, where = borrowed("left"), borrowed("right"), borrowed("where")
+    counterexample, missing = borrowed("counterexample"), borrowed("missing")
+    slip, hint = borrowed("slip"), borrowed("hint")
+
+
 def account(default: object) -> Callable[[Callable[[Any], object]], Any]:
     """A part of the account, worked out once, and left out if its own budget does not suffice."""
 

@@ -44,7 +44,7 @@ class Belief:
 
     @classmethod
     def that(cls, term: t.Node, value: t.Node, span: Span | None) -> Belief:
-        return cls(s.Given(s.Chain((term, value), ("=",), ("",))), span)
+        return cls(s.stating(term, "=", value), span)
 
     def as_need(self) -> Belief:
         self.needs = (self,)

@@ -63,7 +63,7 @@ def ordered_domains(
             yield (s.Var(names, t.Range(ZERO, number(max(values)))),)
     if names and not any(variables_of(t.Probability((name,))) in mentioned for name in names):
         atoms = (t.Probability((t.Comparison(bound, ("=",)),)) for bound in bounds)
-        yield tuple(s.Given(s.Chain((atom, ZERO), ("=",), ("",))) for atom in atoms)
+        yield tuple(s.stating(atom, "=", ZERO) for atom in atoms)
 
 
 def _bounds(*sides: t.Node) -> Iterator[tuple[t.Node, t.Node]]:

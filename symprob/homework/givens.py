@@ -129,8 +129,8 @@ def take_relation(world: World, link: Link) -> None:
     """Take an equation or an inequality in terms as stated."""
     if link.relation not in ("≈", "∝"):
         is_backwards = link.relation == "=" and is_term(link.after) and not is_term(link.before)
-        sides = link.sides[::-1] if is_backwards else link.sides
-        belief = Belief(s.Given(s.Chain(sides, (link.relation,), ("",))), link.span)
+        left, right = link.sides[::-1] if is_backwards else link.sides
+        belief = Belief(s.stating(left, link.relation, right), link.span)
         is_usable = bool(premises_among([belief]))
         if not (is_usable and world.prover.clash([belief])):
             _hold(world, belief, _related(world, belief) * is_usable)

@@ -21,7 +21,7 @@ from symprob.options import Effort
 from symprob.results import Step
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.terms import has_terms, letters_in, variables_of
+from symprob.syntax.terms import has_alpha, has_terms, letters_in, variables_of
 from symprob.syntax.walk import contains, find, rewrite
 
 _MOST_PROPOSALS = 6
@@ -55,7 +55,7 @@ def _proposals(world: World, link: Link, unproved: Step) -> Iterator[Proposal]:
     factorises = is_refuted(unproved) and not _has_covariance(link.after)
     factorises = factorises and may_be_independent(world, link, unproved)
     has_law = any(map(is_law, beliefs))  # which settles the domain and the cases
-    is_scaled = link.relation == "∝" or t.Name("alpha") in find(t.Name, link.after)
+    is_scaled = link.relation == "∝" or has_alpha(link.after)
     for proposal in proposals(*link.sides, world.mentioned, factorises):
         if is_scaled and contains(proposal[0], t.Not):  # all is proportional to a sure event
             continue

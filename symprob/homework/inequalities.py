@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symprob.algebra.formal import is_identity
 from symprob.homework.beliefs import Belief, premises_among
 from symprob.homework.figures import is_numeric
 from symprob.homework.knowledge import Kind
@@ -14,7 +13,7 @@ from symprob.homework.world import World
 from symprob.options import Effort
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
-from symprob.syntax.build import ONE, ZERO, number, subtract
+from symprob.syntax.build import ONE, ZERO, number
 from symprob.syntax.terms import has_terms, is_generic, letters_in, terms_in
 
 
@@ -72,8 +71,7 @@ def _bounds(
         case t.Call("abs", (t.Add((variable, t.Negative(centre))),)):
             mean = t.Moment("E", (variable,))
             known = world.formally(Link(mean, "=", centre))
-            is_centred = is_identity(subtract(mean, centre), ZERO)
-            basis = [*known.basis] if known else [_need(mean, "=", centre, link)] * (not is_centred)
+            basis = [*known.basis] if known else [_need(mean, "=", centre, link)]
             bound = t.Quotient(t.Moment("Var", (variable,)), t.Power(threshold, number(2)))
             yield "Chebyshev's inequality", bound, basis
     never_negative = t.Probability((t.Comparison((quantity, ZERO), (">=",)),))
@@ -82,4 +80,4 @@ def _bounds(
 
 
 def _need(left: t.Node, relation: str, right: t.Node, link: Link) -> Belief:
-    return Belief(s.Given(s.Chain((left, right), (relation,), ("",))), link.span).as_need()
+    return Belief(s.stating(left, relation, right), link.span).as_need()

@@ -19,8 +19,8 @@ from symprob.homework.world import World
 from symprob.options import Effort
 from symprob.syntax import tree as t
 from symprob.syntax.products import readings
-from symprob.syntax.terms import has_terms
-from symprob.syntax.walk import contains, find, rewrite
+from symprob.syntax.terms import has_alpha, has_terms
+from symprob.syntax.walk import contains, rewrite
 
 
 def judged(world: World, link: Link, is_final: bool = False) -> OpenStep:
@@ -62,16 +62,15 @@ def wrong_index(link: Link) -> OpenStep | None:
 
 def _ends_unnormalised(world: World, link: Link, reading: Link) -> bool:
     """Alpha may be left out along the way, but not from a chain's last side."""
-    has_alpha = [t.Name("alpha") in find(t.Name, each.after) for each in (link, reading)]
-    return has_alpha == [False, True] and world.chain[-1].after is link.after
+    return world.ends_with(link) and has_alpha(reading.after) and not has_alpha(link.after)
 
 
 def _readings(world: World, link: Link) -> Iterator[Link]:
     parsed = list(product(*map(readings, link.sides)))
     yield from (link.between(*sides) for sides in parsed)
     left, right = parsed[0]
-    is_last = bool(world.chain) and world.chain[-1].after is link.after
-    is_scaled = t.Name("alpha") in find(t.Name, *(each.after for each in world.chain))
+    is_last = world.ends_with(link)
+    is_scaled = has_alpha(*(each.after for each in world.chain))
     others = [
         (_by_definitions(world, left), _by_definitions(world, right)),
         as_discrete(left, right),

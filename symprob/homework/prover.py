@@ -28,6 +28,7 @@ from symprob.results import Bounds, Check, Step
 from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE
+from symprob.syntax.terms import has_alpha
 from symprob.syntax.walk import contains, find, free_slots
 
 # Most open steps are put to the checker several times, so each try gets a share of the budget.
@@ -108,7 +109,7 @@ class Prover:
         """The least and the most that a side can be, if both are rational."""
         try:
             with limits.budget(self.seconds):
-                fact = s.Given(s.Chain((side, ONE), ("=",), ("",)))  # which makes its names events
+                fact = s.stating(side, "=", ONE)  # which makes its names events
                 model = noting_usage(self.premises(beliefs), [fact])
                 written, premises = instantiated(side, model)
                 sides = resolve_sides((written, ONE), premises, Purpose.CLAIM)
@@ -123,5 +124,5 @@ class Prover:
 
 def _needs_subject(written: Written) -> bool:
     sides = [side for side in (written.before, written.after) if side]
-    is_scaled = t.Name("alpha") in find(t.Name, *sides) or any(contains(x, t.Vector) for x in sides)
+    is_scaled = has_alpha(*sides) or any(contains(x, t.Vector) for x in sides)
     return written.relation == "∝" or (is_scaled and bool(find(t.Probability, *sides)))

@@ -14,13 +14,20 @@ from symprob.syntax.build import add, factors_of, number, numeral_value, product
 from symprob.syntax.keywords import ARITHMETIC, DECISION_FUNCTIONS, FUNCTIONS
 from symprob.syntax.names import capitalised, fold, is_capital, lower_case
 from symprob.syntax.subscripts import index_letters
-from symprob.syntax.terms import event_key, events_of, has_terms, subjects, terms_in
+from symprob.syntax.terms import (
+    ALPHA,
+    event_key,
+    events_of,
+    has_alpha,
+    has_terms,
+    subjects,
+    terms_in,
+)
 from symprob.syntax.walk import children, contains, find, rewrite
 
 Reading = tuple[t.Node, t.Node]
 Change = Callable[[t.Node], t.Node | None]
 _WHOLE_LINE = ((None, None), (t.Negative(t.Name("oo")), t.Name("oo")))
-_ALPHA = t.Name("alpha")
 _NO_FACTORS = ARITHMETIC | FUNCTIONS | DECISION_FUNCTIONS
 _HUNDRED = t.Number(Fraction(100))
 
@@ -90,7 +97,7 @@ def with_events_named(left: t.Node, right: t.Node) -> Reading:
 
 
 def _normalised(vector: t.Node) -> t.Node:
-    return vector if _ALPHA in find(t.Name, vector) else t.Product((_ALPHA, vector))
+    return vector if has_alpha(vector) else t.Product((ALPHA, vector))
 
 
 def _as_product(node: t.Node) -> t.Node | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from symprob.checking.steps import PlainStep, Written, borrowed
+from symprob.checking.steps import BorrowingStep, Written, borrowed
 from symprob.homework.beliefs import Belief
 from symprob.results import PROVED, Step, Verdict
 from symprob.syntax import tree as t
@@ -33,7 +33,7 @@ class Link(Written):
         return replace(self, before=before, after=after)
 
 
-class OpenStep(PlainStep):
+class OpenStep(BorrowingStep):
     """A proof that rests on a need makes it `assumes`.
 
     `basis` has the beliefs that it rests on, `example` is the checker's own account of it, and
@@ -66,11 +66,7 @@ class OpenStep(PlainStep):
     def like(cls, written: Written, closed: Step, basis: Iterable[Belief] = ()) -> OpenStep:
         return cls(written, closed.verdict, basis=basis, example=closed)
 
-    rules, assumptions = borrowed("rules"), borrowed("assumptions")
     nonzero, lengths = borrowed("nonzero"), borrowed("lengths")
-    left, right, where = borrowed("left"), borrowed("right"), borrowed("where")
-    counterexample, missing = borrowed("counterexample"), borrowed("missing")
-    slip, hint = borrowed("slip"), borrowed("hint")
 
     @property
     def reason(self) -> str:  # type: ignore[override]

@@ -16,6 +16,7 @@ from symprob.homework.figures import Reach, are_near, has_digits, overlap, reach
 from symprob.homework.knowledge import Kind, Knowledge, kind_of
 from symprob.homework.matching import Value, Values
 from symprob.homework.prover import Prover
+from symprob.syntax import statements as s
 from symprob.syntax import tree as t
 from symprob.syntax.build import ONE, number, subtract
 from symprob.syntax.terms import (
@@ -269,7 +270,7 @@ class Scales:
 
 def _adopt(reading: dict[Belief, t.Node]) -> None:
     for belief, value in reading.items():
-        belief.statement = Belief.that(belief.sides[0], value, None).statement
+        belief.statement = s.stating(belief.sides[0], "=", value)
 
 
 def _is_one_letter(figure: t.Node, written: t.Node, known: t.Node) -> bool:

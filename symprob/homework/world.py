@@ -42,6 +42,9 @@ class World:
     def about(self, link: Link) -> list[Belief]:
         return self.knowledge.about(variables_of(*link.sides))
 
+    def ends_with(self, link: Link) -> bool:
+        return bool(self.chain) and self.chain[-1].after is link.after
+
     def closed(
         self, link: Link, beliefs: Iterable[Belief] = (), effort: Effort = Effort.QUICK
     ) -> Step | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symprob.errors import SymprobError
-from symprob.source import Passage
+from symprob.source import Passage, Span
 from symprob.syntax.tree import Node, Nodes, node
 
 
@@ -233,3 +233,8 @@ class Malformed(Statement):
 
     error: SymprobError
     premise: bool
+
+
+def stating(left: Node, relation: str, right: Node, span: Span | None = None) -> Given:
+    """The premise that one side stands in this relation to the other."""
+    return Given(Chain((left, right), (relation,), ("",), span=span), span=span)

@@ -11,6 +11,7 @@ from symprob.syntax.names import GREEK, TRUTH, fold, is_capital
 from symprob.syntax.subscripts import index_letters
 from symprob.syntax.walk import children, contains, find, walk
 
+ALPHA = t.Name("alpha")  # as it is written, before anything says what it normalises
 CONSTANTS = frozenset({"e", "pi", "oo", "inf", "infinity"})
 
 
@@ -32,6 +33,10 @@ def terms_in(*sides: t.Node) -> Iterator[t.Node]:
 
 def has_terms(side: t.Node) -> bool:
     return any(map(is_term, walk(side)))
+
+
+def has_alpha(*sides: t.Node) -> bool:
+    return ALPHA in find(t.Name, *sides)
 
 
 def events_of(term: t.Node) -> t.Nodes:

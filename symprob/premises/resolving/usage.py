@@ -44,8 +44,7 @@ def restated_facts(chain: s.Statement) -> list[s.Statement]:
     is_plain = numerals and all(numeral_value(side) is not None for side in numerals)
     if not is_plain or set(chain.relations[: len(terms)]) != {"="}:
         return []
-    facts = (s.Chain((term, numerals[0]), ("=",), ("",), span=chain.span) for term in terms)
-    return [s.Given(fact, span=chain.span) for fact in facts]
+    return [s.stating(term, "=", numerals[0], chain.span) for term in terms]
 
 
 def _names_one(lottery: t.Lottery) -> bool:

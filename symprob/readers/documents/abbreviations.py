@@ -13,7 +13,7 @@ from symprob.readers.documents.words import SYMBOLS
 from symprob.syntax import tree as t
 from symprob.syntax.names import GREEK, is_capital
 from symprob.syntax.statements import Chain, Let, Statement
-from symprob.syntax.terms import has_terms
+from symprob.syntax.terms import has_alpha, has_terms
 from symprob.syntax.walk import contains, find, rewrite, walk
 
 _CONSTANTS = {"c", "m"}
@@ -101,7 +101,7 @@ def _abbreviation(formula: Formula) -> Abbreviation | None:
 
 def _usable(meanings: Mapping[str, t.Node], sides: t.Nodes) -> Mapping[str, t.Node]:
     """Beside a term or a vector, alpha is what normalises it, and not the last value given."""
-    scaled = (side for side in sides if t.Name("alpha") in find(t.Name, side))
+    scaled = filter(has_alpha, sides)
     if "alpha" in meanings and any(contains(side, (t.Probability, t.Vector)) for side in scaled):
         return {name: meaning for name, meaning in meanings.items() if name != "alpha"}
     return meanings

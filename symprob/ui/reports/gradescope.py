@@ -10,12 +10,11 @@ from typing import TextIO
 from click import unstyle
 
 from symprob.grading.targets import Target
+from symprob.results import PROVED
 from symprob.ui.records import Record
 from symprob.ui.render import printable
 from symprob.ui.reports.sheets import Entry, Sheet, title, verdict_on
 from symprob.ui.reports.summary import Summary
-
-_RIGHT = ("valid", "rounded", "tested")
 
 
 @dataclass
@@ -58,7 +57,7 @@ class GradescopeReport:
 def _chains(sheet: Sheet) -> Iterator[Record]:
     chains = (entry for entry in sheet.entries if entry.verdict not in ("", "error"))
     for number, entry in enumerate(chains, 1):
-        yield _test(str(number), entry.place, entry.verdict in _RIGHT, unstyle(entry.text))
+        yield _test(str(number), entry.place, entry.verdict in PROVED, unstyle(entry.text))
 
 
 def _shown(entry: Entry) -> str:
