@@ -5,6 +5,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from symprob.errors import OutOfTime
+from symprob.homework.prover import Prover
 from symprob.homework.submission import check_document
 from symprob.options import Options
 from symprob.readers.documents import read_document
@@ -205,6 +207,16 @@ def test_a_matrix_is_not_squared_entry_by_entry():
 def test_a_letter_that_is_given_later_leaves_its_step_a_place():
     found = steps("Find $b = P(x)$.\n\n$b = 0.1 + 0.2$")
     assert [step.span.place.line for step in found] == [1]
+
+
+def test_a_premise_that_runs_out_of_time_raises_no_alarm(monkeypatch):
+    def slow(statement, model):
+        raise OutOfTime("The time budget ran out.")
+
+    monkeypatch.setattr(Prover, "refusal", lambda *_: None)
+    monkeypatch.setattr("symprob.homework.prover.declare", slow)
+    work = "Given $P(a) = P(b)$.\n\nThen $P(a | b) = P(b | a)$."
+    assert verdicts(work) == ["undecided"]
 
 
 def test_each_exercise_has_its_own_facts():

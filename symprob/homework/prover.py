@@ -12,7 +12,7 @@ from fractions import Fraction
 from symprob import exact, limits
 from symprob.checking.chains import CONTEXT
 from symprob.checking.steps import Written
-from symprob.errors import SymprobError
+from symprob.errors import OutOfTime, SymprobError
 from symprob.homework.beliefs import Belief
 from symprob.inference.answer import Valuation
 from symprob.inference.consistency import is_inconsistent
@@ -43,18 +43,28 @@ class Prover:
         self.options = options
         self.seconds = options.seconds * (1 if options.strict else _SHARE)
         self.timeouts = 0
-        self._built: dict[tuple[s.Statement, ...], Premises] = {}
+        self._built: dict[tuple[s.Statement, ...], tuple[Premises, int]] = {}
 
     def premises(self, beliefs: Iterable[Belief]) -> Premises:
         """A model of the beliefs, without any that cannot be declared."""
         statements = tuple(belief.statement for belief in beliefs)
         if statements not in self._built:
-            model = noting_usage(self.base, statements).copy()
-            for statement in sorted(statements, key=lambda each: isinstance(each, s.Given)):
-                with suppress(SymprobError), limits.budget(self.seconds):
+            built = self._declared(statements)
+            self._built = {statements: built} | (self._built if len(self._built) < 32 else {})
+        model, timeouts = self._built[statements]
+        self.timeouts += timeouts  # a premise that was left out may be the one that saves a step
+        return model
+
+    def _declared(self, statements: Sequence[s.Statement]) -> tuple[Premises, int]:
+        """The model, and how many of the statements ran out of time."""
+        model, timeouts = noting_usage(self.base, statements).copy(), 0
+        for statement in sorted(statements, key=lambda each: isinstance(each, s.Given)):
+            try:
+                with limits.budget(self.seconds):
                     declare(statement, model)
-            self._built = {statements: model} | (self._built if len(self._built) < 32 else {})
-        return self._built[statements]
+            except SymprobError as error:
+                timeouts += isinstance(error, OutOfTime)
+        return model, timeouts
 
     def refusal(
         self, statement: s.Statement, beliefs: Iterable[Belief] = ()
